@@ -1,0 +1,9 @@
+"""The two ways in which reading goes wrong."""
+
+
+class InputError(ValueError):
+    """The input cannot be used as given. The message names the file, the row and the remedy."""
+
+
+class UnreadableError(Exception):
+    """The rest of a shard cannot be read. The scan goes on, and ends as incomplete."""

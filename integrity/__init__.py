@@ -1,0 +1,30 @@
+"""Contamination and evaluation-integrity scanner. `__all__` is the whole public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from integrity.errors import InputError
+from integrity.version import VERSION as __version__  # noqa: F401, N811
+
+if TYPE_CHECKING:
+    from integrity.audit.folder import Audit, open_audit
+    from integrity.workflows.scan.api import scan
+
+__all__ = ["Audit", "InputError", "open_audit", "scan"]
+
+# Imported on first use, so that `integrity --help` loads nothing heavy.
+_HOMES = {
+    "Audit": "audit.folder",
+    "open_audit": "audit.folder",
+    "scan": "workflows.scan.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'integrity' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"integrity.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,91 @@
+"""The `integrity` command, and the one place where errors become messages and exit codes."""
+
+import contextlib
+import errno
+import io
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from integrity.cli import console
+from integrity.cli.demo import demo
+from integrity.cli.scan import scan
+from integrity.errors import InputError
+from integrity.version import VERSION
+
+app = typer.Typer(
+    help="Find test items in training data, and learn whether a result survives them. New here? Run `integrity demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (scan,):
+    app.command(rich_help_panel="Main commands")(command)
+for other in (demo,):
+    app.command(rich_help_panel="More commands")(other)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"eval-integrity {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str]) -> int:
+    """The exit code. 1 is kept for a failed gate, so no crash may end with it."""
+    try:
+        command = typer.main.get_command(app)
+        with command.make_context("integrity", arguments) as context:
+            command.invoke(context)
+        sys.stdout.flush()
+    except typer.Exit as done:
+        return done.exit_code
+    except InputError as error:
+        console.tell(f"Error: {error}")
+    except (KeyboardInterrupt, typer.Abort):
+        console.tell("Interrupted. Finished work is saved: the same command goes on from there.")
+        return console.INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = (
+            "Make room, and the same command goes on from there." if full else "Check the path and its permissions."
+        )
+        console.tell(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}. {remedy}")
+    except Exception as error:
+        if hasattr(error, "show"):  # wrong usage, as the argument parser words it
+            error.show()
+        elif os.environ.get("INTEGRITY_DEBUG"):
+            traceback.print_exc()
+        else:
+            console.tell(
+                f"Internal error: {type(error).__name__}: {error}\nPlease report it, with the output under INTEGRITY_DEBUG=1."
+            )
+    else:
+        return 0
+    return console.UNUSABLE
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and take cores from the workers
+    code = run(sys.argv[1:])
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    sys.exit(code)

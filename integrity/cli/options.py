@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+_FIELDS = "Fields (guessed unless given; dotted paths reach nested ones)"
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Question = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="The benchmark's question.", rich_help_panel=_FIELDS)
+]
+Answer = Annotated[
+    str | None,
+    typer.Option(metavar="FIELD", help="Its answer, as text, a letter or an index.", rich_help_panel=_FIELDS),
+]
+Choices = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="Its choices: one list, or columns as in A,B,C,D.", rich_help_panel=_FIELDS),
+]
+Context = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="The passage that it asks about.", rich_help_panel=_FIELDS)
+]
+Id = Annotated[str | None, typer.Option("--id", metavar="FIELD", help="Its id.", rich_help_panel=_FIELDS)]
+TextField = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="Scan only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),
+]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Processes to use.", show_default="every core")]

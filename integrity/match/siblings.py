@@ -1,0 +1,172 @@
+"""How closely other items, and an item's own passage, already resemble its question.
+
+A template's next instance is no leak. So a match must be much closer than the closest sibling, counting only
+the tokens in which siblings differ.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from integrity.match.align import KEPT, MISTYPED, SAME, WIDEST, Board, align
+from integrity.match.index import CHOICES, CONTEXT, Index
+from integrity.match.jit import U64, Array, Hash, hot, kernel, step
+from integrity.match.tokens import MARKUP, SENTENCE, gram_hash
+
+EDIT = 4  # distances are in quarters of an edit; a typo is one quarter
+ALONE = 1 << 20  # the distance of an item without siblings
+ECHO = 0  # that of a question which stands whole in its own passage
+FAMILY = 3  # with this many siblings an item is taken to be generated, and any token near a difference may vary
+_RESEMBLES, _LIFTED = 0.5, 0.6
+_COMPARED, _POSTINGS = 24, 200
+_VOCABULARY_WORDS = 16
+_ITEM = U64((1 << 26) - 1)  # the bits of a posting that hold its item
+
+
+class Profiles(NamedTuple):
+    distance: Array  # to each item's closest sibling; negative until it is needed
+    own_choices: Array  # whether no sibling has the item's choices
+    family: Array
+    slots: Array  # for each token, whether siblings differ there
+    vocabulary: Array  # for each item, a filter of the tokens that it and its siblings use
+
+
+@hot
+def _learn(vocabulary: Array, value: Hash) -> None:
+    vocabulary[value >> U64(60)] |= U64(1) << (value >> U64(54) & U64(63))
+
+
+@hot
+def knows(vocabulary: Array, value: Hash) -> bool:
+    return bool(vocabulary[value >> U64(60)] >> (value >> U64(54) & U64(63)) & U64(1))
+
+
+@step
+def edits(steps: Array, window: Array, slots: Array, vocabulary: Array) -> int:
+    """The edits at the slots. An inserted token counts only if the template uses it; otherwise it is noise."""
+    total = 0
+    for at in range(len(slots)):
+        entry = steps[at]
+        if slots[at] and entry.fate != SAME:
+            total += 1 if entry.fate == MISTYPED else EDIT
+        if at and (slots[at] or slots[at - 1]):
+            if entry.skipped < 0:
+                total += EDIT * 3 // 2
+            for inserted in window[entry.at - max(entry.skipped, 0) : entry.at]:
+                total += EDIT * (knows(vocabulary, inserted.hash) and not inserted.flags & MARKUP)
+    return total
+
+
+@kernel
+def _profile(index: Index, item: int, others: Array, profiles: Profiles, everything: Array, board: Board) -> int:
+    """Compare the item with the given parts. Those that are no siblings become -1; returns how many are."""
+    question = index.item_parts[item]
+    first, last = index.parts[question, 0], index.parts[question, 1]
+    part, slots, vocabulary = index.tokens[first:last], profiles.slots[first:last], profiles.vocabulary[item]
+    closest, count = ALONE, 0
+    for token in part:
+        _learn(vocabulary, token.hash)
+    for number in range(len(others)):
+        other, others[number] = others[number], -1
+        window = index.tokens[max(index.parts[other, 0], index.parts[other, 1] - WIDEST) : index.parts[other, 1]]
+        align(index.folded, part, index.folded, window, 0, board)
+        kept = 0.0
+        for at in range(len(part)):
+            kept += part[at].weight * KEPT[board.steps[at].fate] / 100 - board.steps[at].gap
+        passage = other == question + CONTEXT
+        if kept < (_LIFTED if passage else _RESEMBLES) * index.traits[item].told:
+            continue
+        for token in window[: 0 if passage else len(window)]:
+            _learn(vocabulary, token.hash)
+        distance = edits(board.steps, window, everything[: len(part)], vocabulary)
+        if distance < EDIT and not passage:  # the same question, entered twice
+            continue
+        closest, count, others[number] = min(closest, distance), count + (not passage), other
+        for at in range(len(part)):
+            slots[at] |= board.steps[at].fate != SAME or board.steps[at].skipped != 0
+    if count >= FAMILY:
+        start = 0
+        for at in range(1, len(part) + 1):
+            if at == len(part) or part[at].flags & SENTENCE:
+                varies = False
+                for inner in range(start, at):
+                    varies |= slots[inner]
+                for inner in range(start, at):
+                    slots[inner] = varies
+                start = at
+    profiles.distance[item] = closest
+    return count
+
+
+class Siblings:
+    """Profiles, worked out when an item first has a candidate: most never do."""
+
+    def __init__(self, index: Index, board: Board) -> None:
+        self._index, self._board = index, board
+        count = len(index.traits)
+        self._everything = np.ones(len(board.steps), np.bool_)
+        self.profiles = Profiles(
+            np.full(count, -1, np.int64),
+            np.ones(count, np.bool_),
+            np.zeros(count, np.bool_),
+            np.zeros(len(index.tokens), np.bool_),
+            np.zeros((count, _VOCABULARY_WORDS), np.uint64),
+        )
+
+    def prepare(self, items: Array) -> None:
+        index = self._index
+        for item in set(items[self.profiles.distance[items] < 0].tolist()):
+            similar = self._similar(item)
+            others = np.append(index.item_parts[similar], index.item_parts[item] + CONTEXT)
+            self.profiles.family[item] = (
+                _profile(index, item, others, self.profiles, self._everything, self._board) >= FAMILY
+            )
+            if (siblings := similar[others[:-1] >= 0]).size and (own := self._choices(item)):
+                self.profiles.own_choices[item] = all(
+                    2 * len(own & self._choices(other)) < len(own) for other in siblings
+                )
+
+    def _choices(self, item: int) -> set[bytes]:
+        index = self._index
+        parts = index.parts[index.item_parts[item] + CHOICES : index.item_parts[item + 1]]
+        return {index.tokens["hash"][first:last].tobytes() for first, last in parts}
+
+    def _similar(self, item: int) -> Array:
+        """The items of its benchmark that share most of its 3-grams."""
+        keys = self._postings_of(item, item + 1, len(self._everything)) & ~_ITEM
+        postings = self._postings
+        low, high = postings.searchsorted(keys), postings.searchsorted(keys | _ITEM, "right")
+        # Of a crowded 3-gram's items, take the neighbours in the file: every 3-gram then picks the same ones.
+        low = np.maximum(low, np.minimum(postings.searchsorted(keys | U64(item)) - _POSTINGS // 2, high - _POSTINGS))
+        sizes = np.minimum(high - low, _POSTINGS)
+        owners = postings[np.repeat(low - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())]
+        others, shared = np.unique((owners & _ITEM).astype(np.int64), return_counts=True)
+        enough = (others != item) & (shared * 7 >= len(keys))
+        return others[enough][np.argsort(-shared[enough], kind="stable")[:_COMPARED]]
+
+    @functools.cached_property
+    def _postings(self) -> Array:
+        return self._postings_of(0, len(self._index.traits), len(self._index.tokens))
+
+    def _postings_of(self, low: int, high: int, room: int) -> Array:
+        """The distinct 3-grams of these items' questions, each with its item in the low bits, in order."""
+        postings = np.empty(room, np.uint64)
+        postings = postings[: _list_postings(self._index, low, high, postings)]
+        postings.sort()
+        return postings[np.append(True, postings[1:] != postings[:-1])[: len(postings)]]
+
+
+@kernel
+def _list_postings(index: Index, low: int, high: int, postings: Array) -> int:
+    count = 0
+    tokens = index.tokens
+    for item in range(low, high):
+        question = index.item_parts[item]
+        for at in range(index.parts[question, 0], index.parts[question, 1] - 2):
+            key = gram_hash(
+                tokens[at].hash + U64(index.traits[item].benchmark), tokens[at + 1].hash, tokens[at + 2].hash
+            )
+            postings[count] = key & ~_ITEM | U64(item)
+            count += 1
+    return count

@@ -1,0 +1,59 @@
+"""How much each token of a benchmark tells about the item that holds it."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from integrity.match.escapes import position
+from integrity.match.jit import U64, Array, Hash, hot, kernel
+from integrity.match.texts import word_hashes
+from integrity.match.tokens import FULL, LETTER, NUMBER, SYMBOL
+
+COMMON = 30  # percent of its weight that a common word keeps
+FREQUENT = 50  # the same for a word in a fifth of a benchmark's questions
+_COUNTER_BITS = 20
+
+
+@functools.cache
+def common_words() -> Array:
+    lines = (Path(__file__).parent / "common_words.txt").read_text("utf-8").splitlines()
+    return np.sort(word_hashes(" ".join(line for line in lines if not line.startswith("#"))))
+
+
+@hot
+def _slot(value: Hash) -> Hash:
+    return (value * U64(0x9E3779B97F4A7C15)) >> U64(64 - _COUNTER_BITS)
+
+
+@kernel
+def _weigh(
+    tokens: Array, bounds: Array, questions: Array, common: Array, counts: Array, last: Array, rarity: Array
+) -> None:
+    for value in common:
+        counts[_slot(value)] = len(questions) + 1
+    for item in range(len(questions)):
+        for at in range(questions[item, 0], questions[item, 1]):
+            slot = _slot(tokens[at].hash)
+            if last[slot] != item + 1:
+                last[slot] = item + 1
+                counts[slot] += 1
+    frequent = max(10, len(questions) // 5)
+    for at in range(bounds[0], bounds[1]):
+        token = tokens[at]
+        count = counts[_slot(token.hash)] + 0
+        if count > len(questions) and position(common, token.hash) >= 0:
+            token.weight = (FULL if token.size < 3 else token.weight) * COMMON // 100 if token.kind != LETTER else 15
+        elif count >= frequent and token.kind != SYMBOL and token.kind != NUMBER and token.kind != LETTER:
+            token.weight = token.weight * FREQUENT // 100
+        # A guess at how seldom a corpus holds the token. Numbers rank low, since leaks change them.
+        seldom = token.weight // 10 + min(token.size, 10)
+        while count > 1:
+            seldom, count = seldom - 1, count // 2
+        rarity[at] = seldom - 8 if token.kind == NUMBER else seldom
+
+
+def weigh(tokens: Array, first: int, last: int, questions: Array, rarity: Array) -> None:
+    """Lower the weights of one benchmark's common words, tokens[first:last], and rate each token's rarity."""
+    counts, seen = np.zeros((2, 1 << _COUNTER_BITS), np.int32)
+    _weigh(tokens, np.array([first, last]), questions, common_words(), counts, seen, rarity)

@@ -1,0 +1,10 @@
+"""Arguments as callers give them."""
+
+import os
+from typing import Any
+
+
+def several(value: Any, *, split: bool = False) -> tuple[Any, ...]:
+    """None, one name or path, or a list of them, as a tuple. With `split`, "A,B" is two."""
+    values = () if value is None else (value,) if isinstance(value, str | os.PathLike) else tuple(value)
+    return tuple(part.strip() for entry in values for part in entry.split(",") if part.strip()) if split else values

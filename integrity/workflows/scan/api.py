@@ -1,0 +1,88 @@
+"""`integrity.scan`."""
+
+import os
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from integrity.audit.folder import Audit, manifest_of, opened
+from integrity.benchmark.fields import Fields
+from integrity.workflows.arguments import several
+from integrity.workflows.listener import Listener
+from integrity.workflows.scan.execute import execute
+from integrity.workflows.scan.plan import Request
+
+_SUFFIXES = (".jsonl", ".json", ".gz", ".zst", ".parquet", ".txt", ".csv")
+
+
+def scan(
+    benchmark: Any,
+    corpus: Any,
+    output: "str | os.PathLike[str] | None" = None,
+    *,
+    more_benchmarks: Sequence[Any] = (),
+    workers: int | None = None,
+    question: str | None = None,
+    answer: str | None = None,
+    choices: str | Sequence[str] = (),
+    context: str | None = None,
+    id: str | None = None,
+    text_field: str | Sequence[str] = (),
+    canary: str | Sequence[str] = (),
+) -> Audit:
+    """Find a benchmark's items in a corpus.
+
+    `benchmark` is a path, a list of dicts or strings, an Arrow table or a Hugging Face dataset. `corpus` is any of
+    those, any iterable of documents, a glob or URL, or a list of paths, globs and URLs. The audit is written to
+    `output`, or else to a temporary folder that lasts as long as the result. The other arguments are the flags of
+    `integrity scan`.
+
+    Raises InputError for input that cannot be used. If part of the corpus cannot be read, the result has
+    `complete=False` and a warning is issued.
+    """
+    keeper = None if output else tempfile.TemporaryDirectory(prefix="audit-")
+    folder = Path(keeper.name if keeper else output or "").expanduser()
+    fields = Fields(question, answer, several(choices, split=True), context, id)
+    paths = _as_paths(corpus)
+    request = Request(
+        [benchmark, *several(more_benchmarks)],
+        paths,
+        None if paths else corpus,
+        folder,
+        fields,
+        several(text_field),
+        several(canary),
+        workers,
+    )
+    execute(request, Listener())
+    audit = opened(folder, keeper)
+    if not audit.complete:
+        first = manifest_of(audit).unread[0]
+        warnings.warn(f"the scan is incomplete: {first.shard}: {first.reason}. See the audit's `shards`.", stacklevel=2)
+    return audit
+
+
+def _as_paths(corpus: Any) -> list[str]:
+    """The corpus as paths, patterns and URLs; empty if it is the documents themselves."""
+    entries = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    if not isinstance(entries, list | tuple) or not all(isinstance(entry, str | os.PathLike) for entry in entries):
+        return []
+    is_paths = (
+        entries is not corpus
+        or any(isinstance(entry, os.PathLike) for entry in entries)
+        or all(map(_could_be_path, entries))
+    )
+    return [os.fspath(entry) for entry in entries] if is_paths else []
+
+
+def _could_be_path(text: str) -> bool:
+    """A mistyped path must be an error, not a one-word document in which nothing is found."""
+    if not 0 < len(text) < 1000 or "\n" in text:
+        return False
+    return (
+        os.path.exists(text)
+        or text.lower().endswith(_SUFFIXES)
+        or (" " not in text and (text.isascii() or "/" in text))
+    )

@@ -1,0 +1,117 @@
+"""The task body: one piece of the corpus in, its findings out. The same wherever it runs."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from corpora_adapters.batch import Batch, Coverage
+from corpora_adapters.reader import PieceReader
+from corpora_adapters.shards import Piece
+from integrity.files import printable
+from integrity.match.matcher import MATCH, Matcher, Needles
+
+FINDING = np.dtype(
+    [("member", "<i8"), ("row", "<i8"), *((name, MATCH[name].newbyteorder("<")) for name in (MATCH.names or ())[1:])]
+)
+EXCERPTS = 3  # for each item
+_AROUND, _LONGEST_EXCERPT = 160, 6000  # characters
+
+
+class Excerpt(msgspec.Struct, array_like=True):
+    finding: int  # its place among the piece's findings
+    before: str
+    text: str
+    after: str
+
+
+class Findings(msgspec.Struct):
+    coverage: Coverage
+    members: list[str] = []  # of an archive; "" stands for the shard itself
+    packed: bytes = b""  # an array of FINDING
+    excerpts: list[Excerpt] = []
+    canaries: list[tuple[int, int, int]] = []  # member, row, canary
+
+    @property
+    def matches(self) -> Any:
+        return np.frombuffer(self.packed, FINDING)
+
+
+def encode(findings: Findings) -> bytes:
+    try:
+        return msgspec.json.encode(findings)
+    except UnicodeEncodeError:
+        return msgspec.json.encode(printable(msgspec.to_builtins(findings)))
+
+
+def decode(data: bytes) -> Findings:
+    return msgspec.json.decode(data, type=Findings)
+
+
+def rank(match: Any) -> tuple[bool, float, bool]:
+    """The better evidence ranks higher."""
+    return not match["doubt"], float(match["score"]), bool(match["answer_found"])
+
+
+class Job:
+    def __init__(self, needles: Needles, fields: tuple[str, ...]) -> None:
+        self._needles, self.fields = needles, fields
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_needles": self._needles, "fields": self.fields}
+
+    @functools.cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._needles)
+
+    def __call__(self, piece: Piece, report: Callable[[int], None]) -> bytes:
+        reader = PieceReader(piece, self.fields, report)
+        return self.search(reader, reader.coverage)
+
+    def search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
+        collector = _Collector(coverage)
+        for batch in batches:
+            if chosen := self._matcher.screen(batch.data, batch.starts, batch.ends):
+                texts = [batch.text(k) for k in chosen]
+                collector.add(batch, batch.rows[chosen], texts, *self._matcher.match(texts))
+        return encode(collector.findings())
+
+
+class _Collector:
+    def __init__(self, coverage: Coverage) -> None:
+        self._coverage = coverage
+        self._members: dict[str, int] = {}
+        self._packed = bytearray()
+        self._best: dict[int, list[tuple[tuple[bool, float, bool], Excerpt]]] = {}
+        self._canaries: dict[tuple[int, int, int], None] = {}
+
+    def add(self, batch: Batch, rows: Any, texts: Sequence[str], matches: Any, canaries: list[tuple[int, int]]) -> None:
+        matches = matches[(matches["start"] >= batch.own[0]) & (matches["start"] < batch.own[1])]
+        if not len(matches) and not canaries:
+            return
+        member = self._members.setdefault(batch.member, len(self._members))
+        self._canaries.update(dict.fromkeys((member, int(rows[document]), canary) for document, canary in canaries))
+        count = len(self._packed) // FINDING.itemsize
+        for number, (document, item, start, end, score, answer, doubt) in enumerate(matches.tolist(), count):
+            best = self._best.setdefault(item, [])
+            if len(best) < EXCERPTS or (not doubt, score, answer) > best[-1][0]:
+                text, stop = texts[document], min(end, start + _LONGEST_EXCERPT)
+                excerpt = Excerpt(
+                    number, text[max(0, start - _AROUND) : start], text[start:stop], text[stop : stop + _AROUND]
+                )
+                best.append(((not doubt, score, answer), excerpt))
+                best.sort(key=lambda entry: entry[0], reverse=True)
+                del best[EXCERPTS:]
+        found = np.empty(len(matches), FINDING)
+        for name in (MATCH.names or ())[1:]:
+            found[name] = matches[name]
+        found["member"], found["row"] = member, rows[matches["document"]]
+        found["start"] += batch.base
+        found["end"] += batch.base
+        self._packed += found.tobytes()
+
+    def findings(self) -> Findings:
+        excerpts = [excerpt for best in self._best.values() for _, excerpt in best]
+        return Findings(self._coverage, list(self._members), bytes(self._packed), excerpts, list(self._canaries))

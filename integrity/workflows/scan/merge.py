@@ -1,0 +1,154 @@
+"""Merges the pieces' findings, in the corpus's order, into the audit's tables."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from corpora_adapters.reader import MEMBER
+from corpora_adapters.shards import Piece
+from integrity.audit import subsets, tables
+from integrity.audit.manifest import Manifest
+from integrity.audit.verdicts import Tally, count_into
+from integrity.benchmark.item import Benchmark
+from integrity.files import printable
+from integrity.match.judge import DOUBTS
+from integrity.workflows.scan.coverage import Account
+from integrity.workflows.scan.job import EXCERPTS, Findings, rank
+from integrity.workflows.scan.plan import Plan
+
+_PORTION = 1 << 16  # matches written at a time
+_DOUBT_TEXTS = {0: None, **DOUBTS}
+
+
+class Merger:
+    def __init__(self, plan: Plan, manifest: Manifest) -> None:
+        self._plan, self._manifest = plan, manifest
+        self._items = [item for benchmark in plan.benchmarks for item in benchmark.items]
+        self._names = [benchmark.name for benchmark in plan.benchmarks for _ in benchmark.items]
+        self._ids = [item.id for item in self._items]
+        self._tally = Tally(len(self._items), manifest.settings.threshold)
+        self._excerpts: dict[int, list[tuple[Any, dict[str, Any]]]] = {}
+        self._canaries: dict[tuple[int, str, int], None] = {}
+        self._account = Account(plan, manifest)
+
+    def write(self, folder: Path, findings: Iterable[tuple[Piece, Findings]], unchecked: dict[int, str]) -> None:
+        with tables.writer(folder, "matches") as add:
+            self._stream(findings, add)
+            self._account.close()  # may refuse, and then no table is left behind
+        tables.write(folder, "shards", tables.columns_of(self._account.rows, "shards"))
+        excerpts = [row for item in sorted(self._excerpts) for _, row in self._excerpts[item]]
+        tables.write(folder, "excerpts", tables.columns_of(excerpts, "excerpts"))
+        self._write_canaries(folder)
+        self._write_items(folder, [unchecked.get(item) for item in range(len(self._items))])
+
+    def _stream(self, findings: Iterable[tuple[Piece, Findings]], add: Callable[[tables.Columns], None]) -> None:
+        held: list[Any] = []
+        held_shards: list[str] = []
+        for piece, found in findings:
+            rows, characters = self._account.add(piece, found.coverage)
+            shards = [piece.shard.name + (MEMBER + member if member else "") for member in found.members]
+            matches = found.matches.copy()
+            matches["row"] += rows
+            matches["start"] += characters
+            matches["end"] += characters
+            for excerpt in found.excerpts:
+                self._offer(matches[excerpt.finding : excerpt.finding + 1], shards, excerpt)
+            self._canaries.update(
+                dict.fromkeys((canary, shards[member], row + rows) for member, row, canary in found.canaries)
+            )
+            for start in range(0, len(matches), _PORTION):
+                held.append(matches[start : start + _PORTION])
+                held_shards += [shards[member] for member in held[-1]["member"].tolist()]
+                if len(held_shards) >= _PORTION:
+                    self._flush(np.concatenate(held), held_shards, add)
+                    held, held_shards = [], []
+        if held:
+            self._flush(np.concatenate(held), held_shards, add)
+
+    def _flush(self, matches: Any, shards: list[str], add: Callable[[tables.Columns], None]) -> None:
+        columns = self._columns(matches, shards)
+        self._tally.add(
+            columns["item"],
+            zip(shards, columns["row"], strict=True),
+            columns["score"],
+            columns["answer_found"],
+            columns["doubt"],
+        )
+        add(columns)
+
+    def _columns(self, matches: Any, shards: list[str]) -> dict[str, Any]:
+        columns = {name: matches[name].tolist() for name in ("item", "row", "start", "end", "score", "answer_found")}
+        return columns | {
+            "benchmark": [self._names[item] for item in columns["item"]],
+            "id": [self._ids[item] for item in columns["item"]],
+            "shard": shards,
+            "doubt": [_DOUBT_TEXTS[doubt] for doubt in matches["doubt"].tolist()],
+        }
+
+    def _offer(self, match: Any, shards: Sequence[str], excerpt: Any) -> None:
+        best = self._excerpts.setdefault(int(match["item"][0]), [])
+        if len(best) < EXCERPTS or rank(match[0]) > best[-1][0]:
+            row = {name: values[0] for name, values in self._columns(match, [shards[match["member"][0]]]).items()}
+            best.append(
+                (rank(match[0]), row | {"before": excerpt.before, "text": excerpt.text, "after": excerpt.after})
+            )
+            best.sort(key=lambda entry: entry[0], reverse=True)
+            del best[EXCERPTS:]
+
+    def _write_canaries(self, folder: Path) -> None:
+        rows = []
+        for number, shard, row in self._canaries:
+            entry = self._manifest.canaries[number]
+            if not entry.documents:
+                entry.shard, entry.row = shard, row
+            entry.documents += 1
+            rows.append({"canary": entry.canary, "shard": shard, "row": row})
+        tables.write(folder, "canaries", tables.columns_of(rows, "canaries"))
+
+    def _write_items(self, folder: Path, unchecked: list[str | None]) -> None:
+        manifest, benchmarks = self._manifest, self._plan.benchmarks
+        named = {"benchmark": self._names, "id": self._ids}
+        columns = self._tally.columns(unchecked, complete=manifest.complete)
+        rows = [row for benchmark in benchmarks for part in benchmark.parts for row in range(len(part.records))]
+        tables.write(
+            folder, "items", named | columns | {"row": rows, "subject": [item.subject for item in self._items]}
+        )
+        records = [record for benchmark in benchmarks for record in _records(benchmark)]
+        texts = {
+            name: [getattr(item, name) for item in self._items] for name in ("question", "choices", "answer", "context")
+        }
+        tables.write(folder, "benchmark", named | texts | {"unchecked": unchecked, "record": records})
+        count_into(manifest.totals, columns["verdict"], columns["answer_found"].tolist())
+        first = 0
+        for entry, benchmark in zip(manifest.benchmarks, benchmarks, strict=True):
+            own = slice(first, first := first + len(benchmark.items))
+            count_into(entry, columns["verdict"][own], columns["answer_found"][own].tolist())
+        subsets.write(folder, manifest, self._ids, records, columns["verdict"])
+
+
+def _records(benchmark: Benchmark) -> list[bytes]:
+    """Each item's own record as JSON. A table without a header has no names, so its columns take their roles'."""
+    encode = msgspec.json.Encoder(enc_hook=str).encode
+    items = iter(benchmark.items)
+    encoded = []
+    for part in benchmark.parts:
+        for record, item in zip(part.records, items, strict=False):
+            kept = (
+                record
+                if part.header
+                else {
+                    "id": item.id,
+                    "question": item.question,
+                    "choices": item.choices,
+                    "answer": item.label or item.answer,
+                }
+            )
+            kept = kept | {"subject": item.subject} if len(benchmark.parts) > 1 and "subject" not in kept else kept
+            try:
+                encoded.append(encode(kept))
+            except (UnicodeEncodeError, TypeError):
+                encoded.append(encode({str(key): printable(value) for key, value in printable(kept).items()}))
+    return encoded
