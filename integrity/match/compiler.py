@@ -118,3 +118,13 @@ def trailing_zeros(context: Any, builder: Any, signature: Any, values: Any) -> A
 @_operation(types.int64, types.uint64)
 def count_ones(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.ctpop(values[0])
+
+
+@_operation(types.void, None, types.int64)
+def prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = builder.gep(context.make_array(signature.args[0])(context, builder, values[0]).data, [values[1]])
+    pointer, word = _I8.as_pointer(), ir.IntType(32)
+    declared = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+    builder.call(function, [builder.bitcast(address, pointer), word(0), word(3), word(1)])  # a read, of data, to keep
+    return context.get_dummy_value()

@@ -1,4 +1,4 @@
-"""Turns measurements into verdicts. Every threshold that decides one stands here."""
+"""Turns measurements into verdicts."""
 
 from enum import IntEnum
 
@@ -7,7 +7,7 @@ import numpy as np
 from integrity.match.confirm import FOUND
 from integrity.match.index import ANSWER, CHOICES, CONTEXT, Index
 from integrity.match.jit import Array
-from integrity.match.measure import DIFFERENCE
+from integrity.match.question import DIFFERENCE, SUSPECT
 from integrity.match.siblings import ALONE, ECHO, Profiles
 from integrity.match.tokens import ASKS
 
@@ -16,7 +16,6 @@ IDENTIFIES = 550  # a question that tells this much needs nothing beside it
 IDENTIFIES_STEM = 700  # for a sentence that its choices complete, since its start may be any textbook's phrase
 CONFIRMED = 350  # a shorter one needs its choices, answer or passage, and this much in all
 LONG_RUN = 8  # tokens: an exact copy this long is no accident, however common its words
-_SUSPECT = 450  # a changed question that tells this much is at least suspect
 _BESIDE_ANSWER = 0.8  # a textbook states a short question's answer in nearly the question's words
 _ASKED = 0.4
 _LONG_PASSAGE = 25  # tokens beside the asking sentence
@@ -71,8 +70,8 @@ def coverage_needed(index: Index) -> Array:
 
     It is what a match would need, less a margin for typos, which only the alignment sees through.
     """
-    needed = (_SUSPECT / np.maximum(index.traits["told"], 1) + DIFFERENCE) / (1 + DIFFERENCE)
-    return np.where(stands_alone(index), np.minimum(needed - 0.17, 0.95), 2).astype(np.float32)
+    needed = (SUSPECT / np.maximum(index.traits["told"], 1) + DIFFERENCE) / (1 + DIFFERENCE)
+    return np.where(stands_alone(index), np.minimum(needed - 0.2, 0.95), 2).astype(np.float32)
 
 
 def identifiable(index: Index) -> Array:
@@ -120,7 +119,7 @@ class Judge:
         )
         identified = confirmed | (told >= self._enough[items])
         identified &= (choices | ~traits["needs_choices"]) & (answer | ~traits["needs_answer"])
-        keep = identified | (self._alone[items] & (found["exact"] | (told >= _SUSPECT)))
+        keep = identified | (self._alone[items] & (found["exact"] | (told >= SUSPECT)))
         doubt = np.where(identified, Doubt.NONE, Doubt.UNCONFIRMED)
 
         own_choices = choices & ~traits["stock_choices"] & (found["choices_told"] >= 150)

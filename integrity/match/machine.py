@@ -36,3 +36,7 @@ def trailing_zeros(bits: Hash) -> int:
 
 def count_ones(bits: Hash) -> int:
     return int(bits).bit_count()
+
+
+def prefetch(array: Array, at: int) -> None:
+    """Start fetching an element into the processor's cache."""

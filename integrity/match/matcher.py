@@ -11,8 +11,10 @@ from integrity.match import characters, confirm, index, judge, seeds
 from integrity.match.align import new_board
 from integrity.match.canaries import CanaryFinder, needle
 from integrity.match.jit import Array
-from integrity.match.measure import MEASURE, Tools, measure
-from integrity.match.propose import CANDIDATE, new_scratch, propose
+from integrity.match.measure import Tools, measure
+from integrity.match.propose import new_trial, propose
+from integrity.match.question import CANDIDATE, MEASURE
+from integrity.match.scratch import new_scratch
 from integrity.match.siblings import Siblings
 from integrity.match.texts import as_array, encode, word_hashes
 from integrity.match.tokens import SYMBOL
@@ -88,7 +90,7 @@ class Matcher:
     def __init__(self, needles: Needles) -> None:
         self._needles = needles
         self._tools = Tools(characters.table(), confirm.new_cues(), confirm.new_seen())
-        self._board = new_board()
+        self._board, self._trial = new_board(), new_trial()
         self._siblings = Siblings(needles.index, self._board)
         self._judge = judge.Judge(needles.index)
         self._longest = WINDOW + 2 * MARGIN
@@ -149,9 +151,9 @@ class Matcher:
         for lane in (self._needles.words, self._needles.symbols):
             while lane is not None:
                 symbols = lane is self._needles.symbols
-                count = propose(
-                    lane, symbols, source, starts, ends, self._tools.table, first_only, self._scratch, self._candidates
-                )
+                text = source, starts, ends, self._tools.table
+                memory = self._scratch, self._board, self._trial, self._candidates
+                count = propose(self._needles.index, lane, symbols, *text, first_only, *memory)
                 if count <= len(self._candidates):
                     found.append(self._candidates[:count].copy())
                     break

@@ -4,38 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from integrity.match.align import KEPT, MISSING, MISTYPED, RENUMBERED, SAME, WIDEST, Board, align
+from integrity.match.align import RENUMBERED, SAME, WIDEST, Board
 from integrity.match.confirm import Cues, claim, find_answer, find_choices, find_passage
 from integrity.match.fold import fold
-from integrity.match.index import ANSWER, Index
+from integrity.match.index import Index
 from integrity.match.jit import Array, Record, kernel, step
-from integrity.match.propose import Scratch, reach_of
+from integrity.match.question import FLOOR, align_question
+from integrity.match.scratch import Scratch
 from integrity.match.siblings import ALONE, Profiles, edits, knows
-from integrity.match.tokens import MARKUP, NUMBER, SENTENCE, SYMBOL, USED, split_tokens
+from integrity.match.tokens import MARKUP, SENTENCE, USED, split_tokens
 
-FLOOR = 0.55  # matches that score less are not recorded
-DIFFERENCE = 1.75  # how much more a difference tells against a match than an agreement for it
-MEASURE = np.dtype(
-    [
-        ("segment", np.int64),
-        ("item", np.int64),
-        ("start", np.int64),  # in tokens while measuring, and in the end in the segment's characters
-        ("end", np.int64),
-        ("question_end", np.int64),
-        ("score", np.float64),  # the share of the question that is there
-        ("told", np.float64),  # the weight found, less what the differences tell against it
-        ("asked", np.float64),  # the share of the asking sentence
-        ("choices", np.float64),  # the share of the choices
-        ("choices_told", np.float64),
-        ("answer_told", np.float64),
-        ("passage_told", np.float64),
-        ("edits", np.int64),  # where siblings differ
-        ("exact", np.bool_),
-        ("runs_on", np.bool_),  # the template goes on past the item's edge
-    ],
-    align=True,
-)
-_PROSE = 0.6  # the share of words in an item whose numbers may change; in a formula, they are the content
 _CLOSERS = np.zeros(256, np.bool_)
 _CLOSERS[list(b".?!\"'$`:")] = True
 
@@ -44,45 +22,6 @@ class Tools(NamedTuple):
     table: Array
     cues: Cues
     seen: Array
-
-
-@step
-def _drop_reused(count: int, window: Array, steps: Array) -> None:
-    """A jump may lead back to tokens that are taken. A question that repeats its passage is not found that way."""
-    for at in range(count):
-        entry = steps[at]
-        if entry.fate != MISSING and not (
-            at and steps[at - 1].fate == entry.fate == MISTYPED and steps[at - 1].at == entry.at
-        ):
-            if window[entry.at].flags & USED:
-                entry.fate = MISSING
-            window[entry.at].flags |= USED
-    for token in window:
-        token.flags &= ~USED
-
-
-@step
-def _score(index: Index, first: int, last: int, steps: Array, result: Record) -> None:
-    trait = index.traits[result.item]
-    words = 0
-    for token in index.tokens[first:last]:
-        words += token.kind != NUMBER and token.kind != SYMBOL and token.size > 1
-    renumbered = 0.75 if words >= _PROSE * (last - first) else 0.0
-    total = lost = found = ask_total = ask_lost = 0.0
-    result.exact = True
-    for at in range(last - first):
-        entry, weight, share = steps[at], index.tokens[first + at].weight, index.shares[first + at]
-        kept = KEPT[entry.fate] / 100
-        gap = entry.gap * min(share, index.shares[first + max(at - 1, 0)])
-        loss = weight * (1 - (renumbered if entry.fate == RENUMBERED else kept))
-        total += weight * share
-        lost += loss * share + gap
-        found += weight * kept
-        if entry.fate != SAME or entry.gap:
-            result.exact = False
-        if trait.ask_first <= at < trait.ask_last:
-            ask_total, ask_lost = ask_total + weight, ask_lost + loss + entry.gap * (at > trait.ask_first)
-    result.score, result.told, result.asked = 1 - lost / total, found - DIFFERENCE * lost, 1 - ask_lost / ask_total
 
 
 @step
@@ -96,18 +35,6 @@ def _runs_on(tokens: Array, slots: Array, vocabulary: Array, result: Record) -> 
         after = tokens[result.end]
         return knows(vocabulary, after.hash) and not after.flags & (MARKUP | SENTENCE)
     return False
-
-
-@step
-def _token_at(tokens: Array, byte: int) -> int:
-    low, high = 0, len(tokens)
-    while low < high:
-        middle = (low + high) // 2
-        if tokens[middle].start < byte:
-            low = middle + 1
-        else:
-            high = middle
-    return low
 
 
 @step
@@ -125,22 +52,10 @@ def _measure_one(
     question = index.item_parts[item]
     first, last = index.parts[question, 0], index.parts[question, 1]
     part = index.tokens[first:last]
-    rest = 0
-    if candidate.share > 1:
-        for other in range(question + ANSWER, index.item_parts[item + 1]):
-            rest += index.parts[other, 1] - index.parts[other, 0]
-    centre = _token_at(tokens, candidate.byte)
-    reach = min(reach_of(len(part)) + 2 * rest + 20, WIDEST // 2)
-    low = max(0, centre - reach)
-    window = tokens[low : centre + reach]
-    align(
-        index.folded, part, folded, window, centre - low - int(min(candidate.share, 1) * len(part)) - rest // 2, board
-    )
-
-    result.segment, result.item, result.start, result.end = candidate.segment, item, len(tokens), 0
+    low, high = align_question(index, candidate, folded, tokens, board, result)
+    window = tokens[low:high]
+    result.start, result.end = len(tokens), 0
     result.choices = result.choices_told = result.answer_told = result.passage_told = 0.0
-    _drop_reused(len(part), window, board.steps)
-    _score(index, first, last, board.steps, result)
     if result.score < FLOOR:
         return False
     slots, vocabulary = profiles.slots[first:last], profiles.vocabulary[item]
@@ -154,7 +69,7 @@ def _measure_one(
     find_choices(index, folded, tokens, board, result)
     find_answer(index, folded, tokens, tools.cues, board, result)
     find_passage(index, tokens, tools.seen, result)
-    for token in tokens[max(0, result.start - WIDEST) : result.end + WIDEST]:
+    for token in tokens[max(0, result.start - WIDEST // 2) : result.end + WIDEST // 2]:
         token.flags &= ~USED
     return True
 

@@ -7,11 +7,21 @@ import numpy as np
 
 from integrity.match.index import ANSWER, CHOICES, Index
 from integrity.match.jit import U64, Array, Hash, hot, kernel, step
-from integrity.match.tokens import NUMBER, SYMBOL, gram_hash, pair_hash
+from integrity.match.machine import count_ones
+from integrity.match.tokens import NUMBER, SYMBOL, gram_hash
 
-SEED = np.dtype([("key", np.uint64), ("item", np.int32), ("part", np.int32), ("at", np.int32), ("size", np.int32)])
+SEED = np.dtype(
+    [
+        ("key", np.uint64),
+        ("flanks", np.uint64),  # see `flanks_of`; 0 where the part is too short to insist on any
+        ("item", np.int32),
+        ("part", np.int32),
+        ("at", np.int32),
+        ("size", np.int32),  # 3 words, or 1
+    ]
+)
 CANARY = -1  # in place of an item
-ANCHOR_BITS = 16
+ANCHOR_BITS = 14
 QUESTION_SEEDS, OTHER_SEEDS = 16, 2  # at most, for each part
 SHORT = 6  # words: a question this short is also sought by its choices or answer
 _CROWDED = 32  # a 3-gram that this many items share is a last resort
@@ -45,8 +55,19 @@ def bloom_word(key: Hash, size: int) -> Hash:
 
 
 @hot
-def anchor_key(word: Hash) -> Hash:
-    return pair_hash(U64(1), word)
+def flanks_of(hashes: Array, at: int, low: int, high: int) -> Hash:
+    """Sixteen bits each of the two words before the 3-gram at `at` and the two after it."""
+    flanks = U64(0)
+    for place in (at - 2, at - 1, at + 3, at + 4):
+        flanks = flanks << U64(16) | (hashes[U64(place)] >> U64(48) if low <= place < high else U64(0))
+    return flanks
+
+
+@hot
+def share_a_flank(ours: Hash, theirs: Hash) -> bool:
+    """Rules out most chance hits without a look at the item, which is seldom in the processor's cache."""
+    different = ours ^ theirs
+    return (ours == 0) | ((different - U64(0x0001000100010001)) & ~different & U64(0x8000800080008000) != 0)
 
 
 @hot
@@ -73,6 +94,13 @@ def _spread(
             seed = seeds[count]
             seed.key = gram_hash(lane.hashes[best], lane.hashes[best + 1], lane.hashes[best + 2])
             seed.item, seed.part, seed.at, seed.size = item, part, best, 3
+            seed.flanks = flanks_of(lane.hashes, best, first, first + grams + 2) if grams > 3 else U64(0)
+            telling = U64(0)
+            for place in (best - 2, best - 1, best + 3, best + 4):
+                tells = first <= place < first + grams + 2 and lane.weights[place] > _PLAIN // 3
+                telling = telling << U64(16) | U64(0xFFFF * tells)
+            if grams > 8 and count_ones(telling) >= 32:  # "the" beside a seed is no sign of the item
+                seed.flanks &= telling
             count += 1
     return count
 
@@ -99,12 +127,12 @@ def _choose(lane: Lane, rarity: Array, counts: Array, items: Array, seeds: Array
                 count = _spread(lane, rarity, counts, item, part, OTHER_SEEDS, True, seeds, count)
             others = count - before - good
         if good < 3 and (others < 2 or lane.needed[item] <= 1):
-            count = _spread(lane, rarity, counts, item, question, 3, False, seeds, count)
+            count = _spread(lane, rarity, counts, item, question, 1 if good or others else 3, False, seeds, count)
             if 0 < last - first < 3:
                 best = first if rarity[first] >= rarity[last - 1] else last - 1
                 seed = seeds[count]
                 seed.key, seed.item, seed.part, seed.at, seed.size = (
-                    anchor_key(lane.hashes[best]),
+                    lane.hashes[best],
                     item,
                     question,
                     best,
@@ -125,7 +153,7 @@ def _fill_filters(lane: Lane) -> None:
 
 @kernel
 def _phrase_key(words: Array, at: int) -> Hash:
-    return gram_hash(words[at], words[at + 1], words[at + 2]) if at >= 0 else anchor_key(words[len(words) // 2])
+    return gram_hash(words[at], words[at + 1], words[at + 2]) if at >= 0 else words[len(words) // 2]
 
 
 @step
@@ -172,7 +200,7 @@ def _seeded(lane: Lane, rarity: Array, items: Array, index: Index, extra: Array)
     benchmarks = index.traits["benchmark"][items]
     for benchmark in np.flatnonzero(np.bincount(benchmarks)):
         own = items[benchmarks == benchmark]
-        seeds = np.empty(len(own) * (QUESTION_SEEDS + 4) + len(lane.parts) * OTHER_SEEDS, SEED)
+        seeds = np.zeros(len(own) * (QUESTION_SEEDS + 4) + len(lane.parts) * OTHER_SEEDS, SEED)
         found.append(seeds[: _choose(lane, rarity, np.zeros(1 << _COUNTER_BITS, np.uint8), own, seeds)])
     seeds = np.concatenate(found)
     seeds = seeds.take(np.argsort(seeds["key"], kind="stable"))

@@ -64,6 +64,9 @@ class Job:
 
     @functools.cached_property
     def _matcher(self) -> Matcher:
+        # Once glibc has freed a block this large it stops mapping and unmapping smaller ones, which otherwise
+        # costs a page fault for every 4 kB that is read.
+        bytes(30 << 20)
         return Matcher(self._needles)
 
     def __call__(self, piece: Piece, report: Callable[[int], None]) -> bytes:
