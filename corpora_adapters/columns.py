@@ -21,11 +21,11 @@ def wanted(schema: pa.Schema, reading: Reading) -> list[str]:
     if named := [name for name in schema.names if any(f"{path}.".startswith(f"{name}.") for path in reading.fields)]:
         return named
     textual = [field.name for field in schema if _holds_text(field.type)]
-    if any(
-        records.is_token_key(field.name) and not _holds_text(field.type) and field.type.num_fields for field in schema
-    ):
-        if not any(records.text_of({name: "x"}) for name in textual):
-            raise UnreadableError(records.TOKENISED)
+    tokenised = any(
+        records.is_token_key(field.name) and field.type.num_fields for field in schema if field.name not in textual
+    )
+    if tokenised and not any(records.text_of({name: "x"}) for name in textual):
+        raise UnreadableError(records.TOKENISED)
     return [field.name for field in schema if field.name in textual or records.is_answer_key(field.name)]
 
 
@@ -74,10 +74,14 @@ def _batch(table: pa.RecordBatch, row: int, reading: Reading, member: str, opaqu
     bounds = np.frombuffer(offsets, np.int64)[joined.offset : joined.offset + len(joined) + 1].copy()
 
     def text(k: int) -> str:
-        values = [_values(column.slice(k, 1), "", opaque)[0] for column in columns]
-        return records.text_of(_record(names, values), reading.fields)
+        return records.text_of(first_record(table.slice(k, 1)), reading.fields)
 
     return Batch(memoryview(data or b"").cast("B"), bounds[:-1], bounds[1:], rows, text, member)
+
+
+def first_record(table: pa.RecordBatch) -> dict[str, Any]:
+    names = table.schema.names
+    return _record(names, [_values(column, name, set())[0] for name, column in zip(names, table.columns, strict=True)])
 
 
 def _record(names: list[str], values: list[Any]) -> dict[str, Any]:
@@ -93,8 +97,7 @@ def _values(array: pa.Array, name: str, opaque: set[str]) -> list[Any]:
     kind = array.type
     if _is_string(kind):
         return [
-            (value and encoding.decode(value)) or (None if value is None else "")
-            for value in array.cast(pa.large_binary()).to_pylist()
+            None if value is None else encoding.decode(value) for value in array.cast(pa.large_binary()).to_pylist()
         ]
     if _is_binary(kind):
         values = array.to_pylist()

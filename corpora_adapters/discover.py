@@ -15,6 +15,7 @@ from corpora_adapters.errors import InputError
 from corpora_adapters.shards import STDIN, Shard, identity_of
 from corpora_adapters.stream import describe
 
+CLEAN_MANIFEST = "clean-manifest.json"
 _TOOL_FOLDERS = frozenset((".git", ".hg", ".svn", "__pycache__", "__MACOSX"))
 _TOOL_FILES = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\.gitattributes|\.gitignore|_SUCCESS|\..*\.crc")
 _DATASET_NOTES = frozenset(("state.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json"))
@@ -26,6 +27,7 @@ class Skipped(NamedTuple):
     corpus: int
     status: str  # "unread" makes the scan incomplete; "no_text" and "excluded" do not
     reason: str
+    shard: Shard | None = None  # of a file that belongs in a copy of the corpus
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Listing:
 def is_housekeeping(path: PurePath) -> bool:
     """A file that a tool keeps beside the data."""
     in_tool_folder = not _TOOL_FOLDERS.isdisjoint(path.parts) or ".cache/huggingface" in path.as_posix()
-    return in_tool_folder or _TOOL_FILES.fullmatch(path.name) is not None
+    return in_tool_folder or path.name == CLEAN_MANIFEST or _TOOL_FILES.fullmatch(path.name) is not None
 
 
 def discover(arguments: Sequence[str], exclude: Callable[[Path], str] = lambda path: "") -> Listing:
@@ -72,11 +74,7 @@ class _Walker:
         argument = os.path.expanduser(argument)
         path = Path(argument)
         if os.path.lexists(path):
-            if (
-                path.is_dir()
-                and not any(files for _, _, files in os.walk(path, followlinks=False))
-                and not any(path.iterdir())
-            ):
+            if path.is_dir() and not any(path.iterdir()):
                 raise InputError(f"{argument}: the folder is empty. Give the folder that holds the corpus.")
             self._visit(path, path if path.is_dir() else path.parent, corpus, named=True)
         elif not glob.has_magic(argument):
@@ -98,20 +96,24 @@ class _Walker:
                 return
             self._seen.add((status.st_dev, status.st_ino))
             relative = path.relative_to(root)
+            identity = identity_of(status)
+            shard = Shard(
+                str(path), os.path.abspath(path), status.st_size if identity else None, identity, corpus, str(relative)
+            )
             if reason := self._exclude(path):
                 skip("excluded", reason)
             elif not named and (is_housekeeping(relative) or _describes_dataset(path)):
-                skip("no_text", "it is a tool's own record, not data")
+                copied = shard if _describes_dataset(path) else None
+                self._listing.skipped.append(
+                    Skipped(str(path), corpus, "no_text", "it is a tool's own record, not data", copied)
+                )
             elif path.is_dir():
                 for missing in _missing_data_files(path):
                     skip("unread", "is listed in state.json, but is not there; fetch it again", missing)
                 for child in sorted(path.iterdir()):
                     self._visit(child, root, corpus, named=False)
-            elif (identity := identity_of(status)) or named:
-                size = status.st_size if identity else None
-                self._listing.shards.append(
-                    Shard(str(path), os.path.abspath(path), size, identity, corpus, str(relative))
-                )
+            elif identity or named:
+                self._listing.shards.append(shard)
             else:
                 skip("unread", "is not a regular file; name it on the command line to read it")
         except OSError as error:

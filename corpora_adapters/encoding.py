@@ -14,7 +14,8 @@ _STRAY = re.compile("[\udc80-\udcff]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4,}")
 _WINDOWS = {byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)}
 _MEDIA = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(WEBP|WAVE|AVI )|II\*\0|MM\0\*|fLaC|OggS\0|ID3[\x02-\x04]|\xff[\xfb\xf3\xf2]"
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(WEBP|WAVE|AVI "
+    rb")|II\*\0|MM\0\*|fLaC|OggS\0|ID3[\x02-\x04]|\xff[\xfb\xf3\xf2]"
     rb"|....ftyp|\x1a\x45\xdf\xa3|\0\0\x01\0.\0|BM....\0\0\0\0|wOF[F2]|\0\0\0\x01Bud1|\0\x05\x16\x07",
     re.DOTALL,
 )

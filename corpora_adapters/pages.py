@@ -39,7 +39,8 @@ def decode(body: bytes, content_type: bytes) -> str:
 
 def text_of(page: str) -> str:
     """Takes time in proportion to the page. Markup that is never closed hides nothing."""
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     unclosed: set[str | None] = set()
     while found := _MARKUP.search(page, at):
         name = found[1] and found[1].lower()

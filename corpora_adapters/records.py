@@ -35,17 +35,21 @@ def is_tokenised(record: Any) -> bool:
 
 
 def text_of(record: Any, fields: Sequence[str] = ()) -> str:
-    """The `text` field first, so that offsets into it hold; then every other string, each on its own line.
+    return "\n".join(strings_of(record, fields))
+
+
+def strings_of(record: Any, fields: Sequence[str] = ()) -> list[str]:
+    """The `text` field first, so that offsets into it hold; then every other string.
 
     With `fields`, only what stands at those dotted paths, unless the record has none of them.
     """
     if isinstance(record, str):
-        return record
+        return [record]
     if chosen := [value for path in fields for value in lookup(record, path)]:
-        return "\n".join(_strings("answer", chosen))
+        return _strings("answer", chosen)
     if isinstance(record, Mapping) and isinstance(text := record.get("text"), str):
-        return "\n".join([text, *_strings("", {key: value for key, value in record.items() if key != "text"})])
-    return "\n".join(_strings("", record))
+        return [text, *_strings("", {key: value for key, value in record.items() if key != "text"})]
+    return _strings("", record)
 
 
 def lookup(record: Any, path: str) -> Iterator[Any]:

@@ -99,7 +99,8 @@ def _payload_text(block: bytes, headers: Headers, source: Source) -> str | None:
         return None
     if block.startswith(b"%PDF-") or (encoding.is_binary(block[:4096]) and not encoding.wide_encoding(block)):
         raise UnreadableError(
-            f"a record holds {encoding.decode(content_type[:60]) or 'data'} that cannot be read as text; scan the crawl's extracted text"
+            f"a record holds {encoding.decode(content_type[:60]) or 'data'} that cannot be read as text; "
+            "scan the crawl's extracted text"
         )
     text = pages.decode(block, content_type)
     is_page = b"html" in content_type or text[:200].lstrip().lower().startswith(("<!doctype html", "<html"))

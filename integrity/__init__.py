@@ -8,13 +8,16 @@ from integrity.version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit, open_audit
+    from integrity.workflows.clean.api import Cleaned, clean
     from integrity.workflows.scan.api import scan
 
-__all__ = ["Audit", "InputError", "open_audit", "scan"]
+__all__ = ["Audit", "Cleaned", "InputError", "clean", "open_audit", "scan"]
 
 # Imported on first use, so that `integrity --help` loads nothing heavy.
 _HOMES = {
     "Audit": "audit.folder",
+    "Cleaned": "workflows.clean.api",
+    "clean": "workflows.clean.api",
     "open_audit": "audit.folder",
     "scan": "workflows.scan.api",
 }

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -27,6 +28,21 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """A folder that takes the place of `path`, which is absent or empty, once it is whole."""
+    path = path.resolve()
+    partial = path.with_name(f".{path.name[:200]}.{os.getpid()}{PARTIAL}")
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if path.exists():
+            path.rmdir()
+        partial.rename(path)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
@@ -35,9 +51,9 @@ def write_bytes(path: Path, data: bytes) -> None:
 def to_json(value: Any) -> bytes:
     """Indented, with null in place of NaN and the infinities."""
     try:
-        compact = msgspec.json.encode(value)
+        compact = msgspec.json.encode(value, enc_hook=os.fspath)
     except UnicodeEncodeError:
-        compact = msgspec.json.encode(printable(msgspec.to_builtins(value)))
+        compact = msgspec.json.encode(printable(msgspec.to_builtins(value, enc_hook=os.fspath)))
     return msgspec.json.format(compact, indent=2) + b"\n"
 
 

@@ -34,6 +34,7 @@ class BenchmarkEntry(Totals, kw_only=True):
 
 class CorpusEntry(msgspec.Struct):
     name: str
+    is_file: bool = False  # rather than a folder, a pattern or a URL
     shards: int = 0  # that were read, wholly or in part
     documents: int = 0
     bytes: int = 0  # searched, after decompression
@@ -120,7 +121,8 @@ def format_version(folder: Path) -> int | None:
 def refuse_newer(folder: Path) -> None:
     if (found := format_version(folder) or 0) > FORMAT_VERSION:
         raise InputError(
-            f"{folder}: its format_version is {found}, and this release reads up to {FORMAT_VERSION}. Upgrade eval-integrity."
+            f"{folder}: its format_version is {found}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade eval-integrity."
         )
 
 

@@ -38,6 +38,7 @@ SCHEMAS = {
             ("choices", pa.list_(_LONG)),
             ("answer", _LONG),
             ("context", _LONG),
+            ("label", _TEXT),
             ("unchecked", _TEXT),
             ("record", _LONG),
         ]

@@ -90,7 +90,8 @@ def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
     if others and any(_TEST.search(name) for name in names.values()):
         files = sorted(set(files) - set(others))
         warnings.append(
-            f"{folder}: left out {len(others)} files of other splits than test, such as {names[others[0]]}. Name them to scan them."
+            f"{folder}: left out {len(others)} files of other splits than test, such as {names[others[0]]}. "
+            "Name them to scan them."
         )
     return files, warnings
 
@@ -109,7 +110,8 @@ def _part(path: str | None, stem: str, records: list[Any], rows: list[int], docu
     for row, record in zip(rows, records, strict=True):
         if not isinstance(record, dict):
             raise InputError(
-                f"{path or 'the benchmark'}, row {row}: {str(record)[:40]!r} is neither a record nor a question. Remove it."
+                f"{path or 'the benchmark'}, row {row}: {str(record)[:40]!r} is neither a record nor a question. "
+                "Remove it."
             )
     holders = [document] if isinstance(document, dict) else []
     keys = [key for key in _CANARY_KEYS if any(key in record for record in (*holders, *records[:50]))]
@@ -137,12 +139,13 @@ def _assemble(name: str, path: str | None, parts: list[Part], asked: Fields, war
         items += _items(part, fields, ids[len(items) : len(items) + len(part.records)], len(parts) > 1, warnings)
     if not any(item.question.strip() or item.context.strip() for item in items):
         raise InputError(
-            f"{path or 'the benchmark'}: the field {guesses[0].question!r} is empty in every row. Name the question's with --question."
+            f"{path or 'the benchmark'}: the field {guesses[0].question!r} is empty in every row. "
+            "Name the question's with --question."
         )
     try:
         encoded = msgspec.json.encode([item[:6] for item in items])
     except UnicodeEncodeError:
-        items = [Item(*printable(item[:3]), tuple(printable(item.choices)), *printable(item[4:])) for item in items]
+        items = [Item._make(printable(item))._replace(choices=tuple(printable(item.choices))) for item in items]
         encoded = msgspec.json.encode([item[:6] for item in items])
     described: dict[str, dict[str, None]] = {}
     for part, fields in zip(parts, guesses, strict=True):

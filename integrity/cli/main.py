@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from integrity.cli import console
+from integrity.cli.clean import clean
 from integrity.cli.demo import demo
 from integrity.cli.scan import scan
 from integrity.errors import InputError
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 for command in (scan,):
     app.command(rich_help_panel="Main commands")(command)
-for other in (demo,):
+for other in (clean, demo):
     app.command(rich_help_panel="More commands")(other)
 
 
@@ -73,7 +74,8 @@ def run(arguments: list[str]) -> int:
             traceback.print_exc()
         else:
             console.tell(
-                f"Internal error: {type(error).__name__}: {error}\nPlease report it, with the output under INTEGRITY_DEBUG=1."
+                f"Internal error: {type(error).__name__}: "
+                f"{error}\nPlease report it, with the output under INTEGRITY_DEBUG=1."
             )
     else:
         return 0

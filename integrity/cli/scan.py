@@ -69,11 +69,13 @@ def scan(
     failed = [entry for entry in manifest.benchmarks if limit is not None and entry.contaminated > limit * entry.items]
     for entry in failed:
         console.tell(
-            f"Gate failed: {entry.contaminated:,} of the {entry.items:,} items of {entry.name} are contaminated, which is above {fail_above}."
+            f"Gate failed: {entry.contaminated:,} of the {entry.items:,} items of {entry.name} are contaminated, "
+            f"which is above {fail_above}."
         )
     if not manifest.complete:
         console.tell(
-            f"Incomplete: {manifest.unread[0].shard}: {manifest.unread[0].reason}. Mend it and run the same command; the rest is saved."
+            f"Incomplete: {manifest.unread[0].shard}: {manifest.unread[0].reason}. "
+            "Mend it and run the same command; the rest is saved."
         )
     raise typer.Exit(console.INCOMPLETE if not manifest.complete else console.GATE_FAILED if failed else 0)
 

@@ -42,7 +42,7 @@ def _type_of(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return types.Array(numba.from_dtype(value.dtype), value.ndim, "C")
     if isinstance(value, tuple):
-        return types.BaseTuple.from_types([_type_of(field) for field in value], type(value))
+        return types.BaseTuple.from_types([_type_of(field) for field in value], type(value))  # type: ignore[attr-defined]
     return types.int64
 
 
@@ -61,7 +61,8 @@ def _operation(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], N
     return define
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, as_type: Any, size: int) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Any, as_type: Any, size: int) -> Any:
+    array, at = place
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for edge in (at, builder.add(at, _I64(size - 1))):
@@ -79,22 +80,22 @@ def _between(builder: Any, vector: Any, low: str, high: str) -> Any:
 
 @_operation(types.uint64, None, types.int64)
 def load8(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.load(_address(context, builder, signature.args[0], *values, _I64, 8), align=1)
+    return builder.load(_address(context, builder, signature.args[0], values, _I64, 8), align=1)
 
 
 @_operation(types.void, None, types.int64, None, types.int64)
 def copy16(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     wide = ir.VectorType(_I8, 16)
-    row = builder.load(_address(context, builder, signature.args[0], *values[:2], wide, 16), align=1)
-    builder.store(row, _address(context, builder, signature.args[2], *values[2:], wide, 16), align=1)
+    row = builder.load(_address(context, builder, signature.args[0], values[:2], wide, 16), align=1)
+    builder.store(row, _address(context, builder, signature.args[2], values[2:], wide, 16), align=1)
     return context.get_dummy_value()
 
 
 @_operation(types.uint64, None, types.int64, None, types.int64)
 def copy_lowered(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    vector = builder.load(_address(context, builder, signature.args[0], *values[:2], _VECTOR, LANES), align=1)
+    vector = builder.load(_address(context, builder, signature.args[0], values[:2], _VECTOR, LANES), align=1)
     lowered = builder.select(_between(builder, vector, "A", "Z"), builder.or_(vector, _each(32)), vector)
-    builder.store(lowered, _address(context, builder, signature.args[2], *values[2:], _VECTOR, LANES), align=1)
+    builder.store(lowered, _address(context, builder, signature.args[2], values[2:], _VECTOR, LANES), align=1)
     special = builder.icmp_signed("<", vector, _each(0))
     for character in "\\&%>":
         special = builder.or_(special, builder.icmp_unsigned("==", vector, _each(ord(character))))
@@ -105,7 +106,7 @@ def copy_lowered(context: Any, builder: Any, signature: Any, values: Any) -> Any
 
 @_operation(types.uint64, None, types.int64)
 def word_mask(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    vector = builder.load(_address(context, builder, signature.args[0], *values, _VECTOR, LANES), align=1)
+    vector = builder.load(_address(context, builder, signature.args[0], values, _VECTOR, LANES), align=1)
     plain = builder.or_(_between(builder, vector, "a", "z"), _between(builder, vector, "0", "9"))
     return builder.bitcast(builder.or_(plain, builder.icmp_signed("<", vector, _each(0))), _I64)
 

@@ -35,7 +35,7 @@ def _next_stamp(scratch: Scratch) -> int:
     if scratch.clock[0] == 1:
         for slot in range(len(scratch.seen)):
             scratch.seen[slot] = 0
-    return scratch.clock[0]
+    return int(scratch.clock[0])
 
 
 @step

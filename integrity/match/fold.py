@@ -1,4 +1,4 @@
-"""The kernel that sees every byte: undoes escapes, drops HTML tags and link targets, and folds case and Unicode forms."""
+"""The kernel that sees every byte: undoes escapes, drops HTML tags and link targets, folds case and forms."""
 
 import numpy as np
 

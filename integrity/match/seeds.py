@@ -64,7 +64,7 @@ def flanks_of(hashes: Array, at: int, low: int, high: int) -> Hash:
 
 
 @hot
-def share_a_flank(ours: Hash, theirs: Hash) -> bool:
+def share_a_flank(ours: Hash, theirs: Hash) -> Hash:
     """Rules out most chance hits without a look at the item, which is seldom in the processor's cache."""
     different = ours ^ theirs
     return (ours == 0) | ((different - U64(0x0001000100010001)) & ~different & U64(0x8000800080008000) != 0)

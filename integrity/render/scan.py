@@ -57,7 +57,8 @@ def _headline(entry: BenchmarkEntry, *, complete: bool) -> Iterator[Text]:
         (f"{one_line(entry.name)}: ", "bold"), (f"{found} ({percent(entry.contaminated, entry.items)})", style), answers
     )
     yield Text(
-        f"  {entry.suspect:,} suspect, {entry.clean:,} clean{'' if complete else ' so far'}, {entry.unchecked:,} unchecked"
+        f"  {entry.suspect:,} suspect, {entry.clean:,} clean{'' if complete else ' so far'}, {entry.unchecked:,} "
+        "unchecked"
     )
 
 

@@ -123,7 +123,8 @@ class Pool(Generic[T, R]):
                 yield (
                     task,
                     Crash(
-                        f"its worker died {ATTEMPTS} times (exit code {worker.process.exitcode}); if memory ran out, use fewer workers"
+                        f"its worker died {ATTEMPTS} times (exit code {worker.process.exitcode}); "
+                        "if memory ran out, use fewer workers"
                     ),
                 )
         self._waiting.extendleft(reversed(worker.tasks))

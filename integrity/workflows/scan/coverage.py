@@ -4,7 +4,7 @@ from typing import Any
 
 from corpora_adapters.batch import Coverage, Note
 from corpora_adapters.reader import MEMBER
-from corpora_adapters.shards import Piece
+from corpora_adapters.shards import Piece, Shard
 from integrity.audit.manifest import LISTED, Manifest, Problem, digest
 from integrity.workflows.scan.plan import Plan, no_documents
 
@@ -23,17 +23,8 @@ class Account:
         shard, manifest = piece.shard, self._manifest
         if piece.is_first:
             self._offsets = 0, 0
-            about = {
-                "size": shard.size,
-                "location": shard.name if shard.is_remote else shard.location,
-                "relative": shard.relative,
-                "identity": shard.identity,
-            }
-            self.rows.append(
-                _row(shard.name, shard.corpus, "no_text", coverage.textless or "it holds no documents")
-                | about
-                | {"format": coverage.format}
-            )
+            reason = coverage.textless or "it holds no documents"
+            self.rows.append(_row(shard.name, shard.corpus, "no_text", reason, shard) | {"format": coverage.format})
         row, offsets = self.rows[-1], self._offsets
         self._offsets = offsets[0] + coverage.rows, offsets[1] + coverage.characters
 
@@ -89,9 +80,8 @@ class Account:
             )
 
 
-def _row(name: str, corpus: int, status: str, reason: str) -> dict[str, Any]:
-    unknown = dict.fromkeys(("format", "size", "location", "relative", "identity"))
-    return {
+def _row(name: str, corpus: int, status: str, reason: str, shard: Shard | None) -> dict[str, Any]:
+    row = {
         "shard": name,
         "corpus": corpus,
         "status": status,
@@ -99,7 +89,11 @@ def _row(name: str, corpus: int, status: str, reason: str) -> dict[str, Any]:
         "documents": 0,
         "bytes": 0,
         "damaged": 0,
-        **unknown,
+    }
+    return row | {
+        "format": None,
+        "location": shard and (shard.name if shard.is_remote else shard.location),  # a URL's query may be a secret
+        **{column: shard and getattr(shard, column) for column in ("size", "relative", "identity")},
     }
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -79,7 +80,10 @@ def _describe(plan: Plan, request: Request) -> Manifest:
             BenchmarkEntry(name=entry.name, path=entry.path, sha256=entry.sha256, fields=dict(entry.fields))
             for entry in plan.benchmarks
         ],
-        corpora=[CorpusEntry(name.split("?")[0] if name.startswith("http") else name) for name in plan.corpora],
+        corpora=[
+            CorpusEntry(name.split("?")[0] if name.startswith("http") else name, os.path.isfile(name))
+            for name in plan.corpora
+        ],
         canaries=plan.canaries,
         warnings=list(plan.warnings),
     )

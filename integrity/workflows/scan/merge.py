@@ -20,7 +20,6 @@ from integrity.workflows.scan.job import EXCERPTS, Findings, rank
 from integrity.workflows.scan.plan import Plan
 
 _PORTION = 1 << 16  # matches written at a time
-_DOUBT_TEXTS = {0: None, **DOUBTS}
 
 
 class Merger:
@@ -85,7 +84,7 @@ class Merger:
             "benchmark": [self._names[item] for item in columns["item"]],
             "id": [self._ids[item] for item in columns["item"]],
             "shard": shards,
-            "doubt": [_DOUBT_TEXTS[doubt] for doubt in matches["doubt"].tolist()],
+            "doubt": [DOUBTS.get(doubt) for doubt in matches["doubt"].tolist()],
         }
 
     def _offer(self, match: Any, shards: Sequence[str], excerpt: Any) -> None:
@@ -118,7 +117,8 @@ class Merger:
         )
         records = [record for benchmark in benchmarks for record in _records(benchmark)]
         texts = {
-            name: [getattr(item, name) for item in self._items] for name in ("question", "choices", "answer", "context")
+            name: [getattr(item, name) for item in self._items]
+            for name in ("question", "choices", "answer", "context", "label")
         }
         tables.write(folder, "benchmark", named | texts | {"unchecked": unchecked, "record": records})
         count_into(manifest.totals, columns["verdict"], columns["answer_found"].tolist())

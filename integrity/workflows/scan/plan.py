@@ -94,7 +94,8 @@ def no_documents(reasons: Sequence[tuple[str, str]], corpora: Sequence[str]) -> 
     listed = "".join(f"\n  {name}: {reason}" for name, reason in reasons[:10])
     more = f"\n  and {len(reasons) - 10} more" if len(reasons) > 10 else ""
     return InputError(
-        f"no documents were read from {', '.join(corpora[:5])}, so nothing can be called clean. Give a corpus that holds text.{listed}{more}"
+        f"no documents were read from {', '.join(corpora[:5])}, so nothing can be called clean. "
+        f"Give a corpus that holds text.{listed}{more}"
     )
 
 

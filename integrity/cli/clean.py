@@ -1,0 +1,36 @@
+"""`integrity clean`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from integrity.cli import console, options
+from integrity.render.words import count, inert
+
+
+def clean(
+    audit: Annotated[Path, typer.Argument(metavar="AUDIT", help="The folder that a complete scan wrote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the copy.")],
+    cut: Annotated[
+        bool, typer.Option("--cut", help="Cut out the matched spans, and keep the rest of each document.")
+    ] = False,
+    margin: Annotated[
+        int | None, typer.Option(metavar="N", help="With --cut: characters to cut on either side.", show_default="200")
+    ] = None,
+    include_suspect: Annotated[bool, typer.Option("--include-suspect", help="Remove suspect matches too.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write the corpus without its contaminated documents."""
+    from integrity.audit.folder import open_audit
+    from integrity.workflows.clean.api import execute
+
+    terminal = console.Terminal()
+    result = execute(open_audit(audit), output.expanduser(), terminal, cut=cut, margin=margin, suspects=include_suspect)
+    for warning in result.warnings:
+        terminal.warn(warning)
+    if as_json:
+        console.show_json(result)
+    else:
+        done = f"Removed {count(result.removed, 'document')}" + (f" and cut {result.cut:,}" if cut else "")
+        print(inert(f"{done}; {result.documents:,} remain in {result.path}.\nWhat went, and why: {result.manifest}"))

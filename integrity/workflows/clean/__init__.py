@@ -1,0 +1,1 @@
+"""Writes a corpus again without its contaminated documents."""

@@ -1,0 +1,56 @@
+import json
+import os
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Kernels do not check their indices unless asked. Set before anything is compiled, and inherited by subprocesses.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ["INTEGRITY_DEBUG"] = "1"
+
+from tests.samples import ITEMS, lines, put
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile once, rather than in each of xdist's workers."""
+    if not hasattr(session.config, "workerinput"):
+        from integrity.match.matcher import warm_up
+
+        warm_up()
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in a scratch folder, and fails on any traceback."""
+    from integrity.cli.main import run
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        code = run(list(map(str, arguments)))
+        outcome = Outcome(code, *capsys.readouterr())
+        assert "Traceback" not in outcome.err, outcome.err
+        return outcome
+
+    return call
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return put(tmp_path / "bench.jsonl", lines(ITEMS))

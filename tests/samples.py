@@ -1,0 +1,51 @@
+"""Texts and files that many tests share."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+DATA = SHARED / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real data in ../shared/data is absent")
+
+LEAK = (
+    "A ferryman rows 12 pilgrims across the estuary before dawn. He brings back 5 merchants and their baskets. "
+    "Each passenger pays him 3 copper coins. How many coins does he carry home to his daughter?"
+)
+OTHER = (
+    "Marisol stacks 48 roof tiles on a wooden pallet, but a gust of wind knocks a quarter of them into the yard. "
+    "How many unbroken tiles remain for the chapel?"
+)
+ABSENT = "Which migratory songbird builds its hanging nest from spider silk and lichen in the northern birch forests?"
+ITEMS = [
+    {"id": "leak", "question": LEAK, "answer": "51"},
+    {"id": "other", "question": OTHER, "answer": "36"},
+    {"id": "absent", "question": ABSENT, "answer": "the goldcrest"},
+]
+_WORDS = """river stone market winter garden letter engine window harvest bridge valley copper thunder meadow pencil
+harbour lantern forest saddle mirror the of and a to in was for on with""".split()  # noqa: SIM905
+
+
+def filler(words, seed=0):
+    rng = random.Random(seed)
+    return " ".join(rng.choices(_WORDS, k=words)) + "."
+
+
+def lines(records):
+    return b"".join(json.dumps({"text": r} if isinstance(r, str) else r).encode() + b"\n" for r in records)
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def verdicts(audit):
+    return dict(zip(audit.items["id"].to_pylist(), audit.items["verdict"].to_pylist(), strict=True))
+
+
+def flagged(audit):
+    return {item for item, verdict in verdicts(audit).items() if verdict == "contaminated"}
