@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from corpora_adapters import encoding, limits, records
+from corpora_adapters import compression, encoding, limits, records
 from corpora_adapters.batch import Batch, has_words
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.source import Source
@@ -147,7 +147,11 @@ def _check_lines(block: bytes, batch: Batch, source: Source) -> int:
             source.damage(row, problem)
         if problem == "not JSON":
             broken += 1
-            if b"\0" * 16 in line or (len(line) > 256 and encoding.is_binary(line[:4096])):
+            if (
+                b"\0" * 16 in line
+                or compression.detect(line[:10])
+                or (len(line) > 32 and encoding.is_binary(line[:4096]))
+            ):
                 source.fault(row, "holds binary data in place of records; fetch the file again")
             elif end == len(block) and line.lstrip().startswith((b"{", b"[")) and not source.stream.fault:
                 source.fault(row, "the file ends in the middle of a record; fetch it again")

@@ -1,7 +1,7 @@
 """Text, Markdown and source code: one document a file, of any length."""
 
 import dataclasses
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 from corpora_adapters import encoding
 from corpora_adapters.batch import BLOCK, Batch, from_texts
@@ -11,6 +11,7 @@ from corpora_adapters.stream import Stream
 
 SPLITS = True
 _STRETCH = 4 * BLOCK
+_STRAY_ZEROS = 24
 _OVERLAP = 1 << 17  # bytes on either side of a stretch: more than any item spans
 
 
@@ -26,16 +27,19 @@ def read(source: Source) -> Iterator[Batch]:
     else:
         source.coverage.documents += 1
         start = source.mark
-    characters = yield from stretches(stream, 0, source.member, before, None if end is None else end - start)
+    characters, zeros = 0, 0
+    for batch in stretches(stream, 0, source.member, before, None if end is None else end - start):
+        characters, zeros = batch.base + batch.own[1], zeros + bytes(batch.data).count(0)
+        yield batch
+    if zeros > _STRAY_ZEROS:
+        source.fault(None, "part of it is binary data or in another encoding; split it, or convert it to UTF-8")
     source.coverage.characters += 0 if source.member else characters
     if stream is not source.stream and stream.fault:
         raise UnreadableError(stream.fault)
 
 
-def stretches(
-    stream: Stream, row: int, member: str, before: bytes = b"", size: int | None = None
-) -> Generator[Batch, None, int]:
-    """Yield the next `size` bytes, or all, as one document's stretches. Returns the number of characters."""
+def stretches(stream: Stream, row: int, member: str, before: bytes = b"", size: int | None = None) -> Iterator[Batch]:
+    """Yield the next `size` bytes, or all, as one document's stretches."""
     base = 0
     lead = encoding.decode(before)
     while (size is None or size > 0) and (own := stream.read(min(size or _STRETCH, _STRETCH))):
@@ -46,7 +50,6 @@ def stretches(
         yield dataclasses.replace(batch, base=base - len(lead), own=(len(lead), len(lead) + len(text)))
         base += len(text)
         lead = (lead + text)[-_OVERLAP:]
-    return base
 
 
 def _rest_of_character(stream: Stream) -> bytes:

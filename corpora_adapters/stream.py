@@ -33,7 +33,7 @@ class Stream(io.BufferedIOBase):
     def of(cls, file: IO[bytes]) -> "Stream":
         def blocks() -> Iterator[bytes]:
             size = HEAD  # most pieces of a file that cannot be split need no more than its head
-            while block := file.read(size):
+            while block := getattr(file, "read1", file.read)(size):  # `read` loses what it has if it fails
                 yield block
                 size = BLOCK
 

@@ -120,7 +120,10 @@ def guess(records: Sequence[dict[str, Any]], asked: Fields, where: str, *, heade
                 return free.pop(name)
         return None
 
-    question = take("question", (str, list)) or _only_text(sample, free)
+    question = take("question", (str, list, tuple)) or _only_text(sample, free)
+    # A field that every record shares is an instruction, if another can be the question.
+    while question and "question" not in named and _is_constant(sample, question) and (other := take("question", str)):
+        question = other
     if question is None:
         raise InputError(
             f"{where}: cannot tell which field holds the question. "
@@ -132,12 +135,14 @@ def guess(records: Sequence[dict[str, Any]], asked: Fields, where: str, *, heade
             + "Name it with --question, and the others with --answer, --choices and --context."
         )
     if not choices:
-        listed = take("choices", (list, dict, str))
+        listed = take("choices", (list, tuple, dict, str))
         choices = (listed,) if listed else _choice_columns(free)
     answer = take("answer")
     if not choices and answer and (wrong := [path for name, path in free.items() if _WRONG_COLUMN.fullmatch(name)]):
         choices = (answer, *sorted(wrong))
-    context = take("context", (str, list, dict)) or (free.get("input") if normal(question) == "instruction" else None)
+    context = take("context", (str, list, tuple, dict)) or (
+        free.get("input") if normal(question) == "instruction" else None
+    )
     return Fields(question, answer, choices, context, take("id", (str, int)), take("subject", str))
 
 
@@ -173,6 +178,11 @@ def _only_text(sample: Sequence[dict[str, Any]], free: dict[str, str]) -> str | 
     ]
     candidates = hinted or texts
     return free.pop(candidates[0]) if len(candidates) == 1 else None
+
+
+def _is_constant(sample: Sequence[dict[str, Any]], path: str) -> bool:
+    distinct = len({str(value_at(record, path)) for record in sample})
+    return distinct == 1 and (len(sample) > 1 or normal(path) == "instruction")
 
 
 def _length(sample: Sequence[dict[str, Any]], path: str) -> float:

@@ -142,6 +142,11 @@ def _assemble(name: str, path: str | None, parts: list[Part], asked: Fields, war
             f"{path or 'the benchmark'}: the field {guesses[0].question!r} is empty in every row. "
             "Name the question's with --question."
         )
+    if blank := [item.id for item in items if not item.question.strip() and not item.context.strip()]:
+        warnings.append(
+            f"{path or 'the benchmark'}: {len(blank)} items have no question and stay unchecked, the first being "
+            f"{blank[0]}."
+        )
     try:
         encoded = msgspec.json.encode([item[:6] for item in items])
     except UnicodeEncodeError:

@@ -112,6 +112,8 @@ def resolve(answers: Sequence[Any], choices: Sequence[Choices]) -> tuple[list[in
     literal = all(text in map(str.strip, own.texts) for text, own in keyed) and not all(
         _is_letter_key(text, own) for text, own in keyed
     )
+    if all(type(answer) is int and 0 <= answer < len(own.texts) for answer, own in zip(answers, choices, strict=True)):
+        literal = False
     numbers = [
         (int(key[1]), len(own.texts))
         for text, own in keyed

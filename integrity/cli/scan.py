@@ -72,12 +72,15 @@ def scan(
             f"Gate failed: {entry.contaminated:,} of the {entry.items:,} items of {entry.name} are contaminated, "
             f"which is above {fail_above}."
         )
+    blind = [entry for entry in manifest.benchmarks if limit is not None and entry.unchecked == entry.items]
+    for entry in blind:
+        console.tell(f"Gate failed: no item of {entry.name} could be checked.")
     if not manifest.complete:
         console.tell(
             f"Incomplete: {manifest.unread[0].shard}: {manifest.unread[0].reason}. "
             "Mend it and run the same command; the rest is saved."
         )
-    raise typer.Exit(console.INCOMPLETE if not manifest.complete else console.GATE_FAILED if failed else 0)
+    raise typer.Exit(console.INCOMPLETE if not manifest.complete else console.GATE_FAILED if failed or blind else 0)
 
 
 def _share(text: str) -> Fraction:

@@ -17,6 +17,7 @@ GROWTH = 5  # no character's replacement is longer than this many times its UTF-
 # Scripts written without spaces: each character is a word of its own.
 ALPHABETS = ((0x0E00, 0x0EFF), (0x0F00, 0x0FFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x31F0, 0x31FF))
 IDEOGRAPHS = ((0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, LAST))
+HANGUL = (0x1100, 0x115F)  # the letters that open a syllable. Korean spacing varies, so each syllable is a word
 
 _LOOK_ALIKES = dict(zip("аеорсухіјѕοı", "aeopcyxijsoi", strict=True))
 _PUNCTUATION = {
@@ -25,6 +26,7 @@ _PUNCTUATION = {
     **dict.fromkeys("×⋅∗", "*"),
     **dict.fromkeys("÷⁄∕", "/"),
     **dict.fromkeys("ʼʹ\ufffd\ufffc", " "),
+    **dict.fromkeys("“”„«»「」", '"'),
     "−": "-",
     "؟": "? ",
 }
@@ -61,7 +63,7 @@ def _simple(character: str) -> str:
         return " "
     if any(low <= point <= high for low, high in ALPHABETS + IDEOGRAPHS):
         return f" {character} "
-    return character
+    return f" {character}" if HANGUL[0] <= point <= HANGUL[1] else character
 
 
 @functools.cache

@@ -16,9 +16,10 @@ STRONG_CUES, WEAK_CUES = "answer answers ans target boxed \\boxed 案", "a is so
 FOUND = 0.7  # the share of a choice that must be there
 _ANSWER_FOUND, _SHORT_ANSWER_FOUND = 0.6, 0.75
 _BRIEF = 2 * FULL  # an answer below this weight turns up by chance, and must stand where answers stand
-_REACH, _FINAL_REACH = 150, 400
+_BESIDE, _REACH, _FINAL_REACH = 2, 150, 400  # tokens
 _PASSAGE_REACH = 8000
-_HASH_SIGN = 35
+_HASH_SIGN, _COMMA, _POINT, _ZERO = b"#,.0"
+_LABEL_ENDS, _FIRST_LABELS = tuple(b".):"), tuple(b"a1")
 
 
 class Cues(NamedTuple):
@@ -68,6 +69,22 @@ def _seek(
 
 
 @step
+def _opens_a_list(folded: Array, tokens: Array, at: int) -> bool:
+    """Whether a label such as "A." or "(1)" stands at `at`, and the next label soon after."""
+    wanted = 0
+    for place in range(at, min(len(tokens), at + _REACH)):
+        token = tokens[place]
+        if token.size == 1 and folded[token.start + 1] in _LABEL_ENDS:
+            if folded[token.start] == wanted:
+                return True
+            if not wanted and folded[token.start] in _FIRST_LABELS:
+                wanted = folded[token.start] + 1
+        if not wanted and place - at >= 2:
+            break
+    return False
+
+
+@step
 def find_choices(index: Index, folded: Array, tokens: Array, board: Board, result: Record) -> None:
     first, last = index.item_parts[result.item] + CHOICES, index.item_parts[result.item + 1]
     reach = 20
@@ -82,6 +99,7 @@ def find_choices(index: Index, folded: Array, tokens: Array, board: Board, resul
             result.choices_told += kept
             found, count = found + (kept > 0), count + 1
     result.choices = found / max(count, 1)
+    result.other_choices = count > 0 and result.choices < FOUND and _opens_a_list(folded, tokens, end)
     if result.choices < FOUND:  # strays: they are no evidence, and one of them may be the answer
         result.start, result.end = start, end
         for at in range(max(0, start - reach), min(len(tokens), end + reach)):
@@ -90,13 +108,31 @@ def find_choices(index: Index, folded: Array, tokens: Array, board: Board, resul
 
 
 @step
-def _stands_at(part: Array, folded: Array, tokens: Array, at: int) -> bool:
-    if at + len(part) > len(tokens):
-        return False
-    for offset in range(len(part)):
-        if tokens[at + offset].hash != part[offset].hash or tokens[at + offset].flags & USED:
-            return False
-    return not _one_number(folded, tokens, at) and not _one_number(folded, tokens, at + len(part))
+def _end_of(ours: Array, part: Array, folded: Array, tokens: Array, at: int) -> int:
+    """Past the part, if it stands whole at `at`; else 0. 1200 also stands in "1,200" and "1200.00"."""
+    if tokens[at].flags & USED or _one_number(folded, tokens, at):
+        return 0
+    end = at + len(part)
+    if len(part) == 1 and part[0].kind == NUMBER:
+        byte = tokens[at].start
+        for digit in ours[part[0].start : part[0].start + part[0].size]:
+            byte += folded[byte] == _COMMA and byte > tokens[at].start
+            if folded[byte] != digit:
+                return 0
+            byte += 1
+        if folded[byte] == _POINT and folded[byte + 1] == _ZERO:
+            byte += 1
+            while folded[byte] == _ZERO:
+                byte += 1
+        while end < len(tokens) and tokens[end].start < byte:
+            end += 1
+        if tokens[end - 1].start + tokens[end - 1].size != byte:
+            return 0
+    else:
+        for offset in range(len(part)):
+            if end > len(tokens) or tokens[at + offset].hash != part[offset].hash:
+                return 0
+    return 0 if _one_number(folded, tokens, end) else end
 
 
 @step
@@ -109,16 +145,21 @@ def _one_number(folded: Array, tokens: Array, at: int) -> bool:
 
 
 @step
-def _find_brief(part: Array, follows: int, folded: Array, tokens: Array, cues: Cues, result: Record) -> bool:
+def _find_brief(
+    ours: Array, part: Array, follows: int, folded: Array, tokens: Array, cues: Cues, result: Record
+) -> bool:
     """Whether a brief answer stands within `follows` tokens of the item, after a cue, or on a line of its own."""
     strong = weak = -_FINAL_REACH
     for at in range(result.end, min(len(tokens), result.end + _FINAL_REACH)):
-        if _stands_at(part, folded, tokens, at):
-            after, distance = at + len(part), at - result.end
+        after = _end_of(ours, part, folded, tokens, at)
+        if after:
+            distance = at - result.end
             following = tokens[after].flags if after < len(tokens) else LINE | SENTENCE
             own_line = tokens[at].flags & LINE and following & LINE and (distance < 20 or after == len(tokens))
             cued = at - strong <= 3 or (at - weak == 1 and (following & SENTENCE or distance < 10))
-            if distance < follows or own_line or cued:
+            # Straight after the question, a small number may open the next item, and a bracket may continue this one.
+            closes = follows > _BESIDE or following & (LINE if tokens[at].flags & LINE else SENTENCE)
+            if (distance < follows and closes) or own_line or cued:
                 result.end = after if distance < _REACH // 3 else result.end
                 return True
         token = tokens[at]
@@ -141,14 +182,15 @@ def find_answer(index: Index, folded: Array, tokens: Array, cues: Cues, board: B
         for token in part:
             weight, strongest = weight + token.weight, max(strongest, token.weight // (1 + (token.kind == NUMBER)))
         if weight >= _BRIEF:
-            reach = 2 * len(part) + _REACH
+            reach = 2 * len(part) + (_REACH // 5 if is_choice and result.choices < FOUND else _REACH)
             low = result.start - len(part) - 10
             least = _ANSWER_FOUND if weight >= 5 * _BRIEF else _SHORT_ANSWER_FOUND
             result.answer_told = _seek(index, part, folded, tokens, low, result.end + reach, least, board, result)
         elif len(part):
             # The first choice's letter follows the question too, so a letter always needs its cue.
-            follows = 0 if is_choice and which == question + FINAL else 40 if strongest >= FULL else 2
-            if _find_brief(part, follows, folded, tokens, cues, result):
+            follows = 40 if strongest >= FULL and not is_choice else _BESIDE + (strongest >= FULL)
+            follows = 0 if is_choice and which == question + FINAL else follows
+            if _find_brief(index.folded, part, follows, folded, tokens, cues, result):
                 result.answer_told = weight
         if result.answer_told:
             return

@@ -22,6 +22,9 @@ _NAMED = {
 }
 _ENTITY_NAMES = np.array(sorted(_NAMED), np.uint64)
 _ENTITY_POINTS = np.array([_NAMED[name] for name in sorted(_NAMED)], np.int64)
+_STYLES = "left right displaystyle text textbf textit texttt textrm emph mathrm mathbf mathit operatorname quad qquad"
+_STYLING = np.array(sorted(map(pack, _STYLES.split())), np.uint64)
+_FRACTIONS = np.array([pack("dfrac"), pack("tfrac")], np.uint64)
 _HEX = np.array([int(chr(b), 16) if chr(b) in "0123456789abcdefABCDEF" else -(1 << 40) for b in range(256)], np.int64)
 
 
@@ -83,6 +86,17 @@ def _after_backslashes(source: Array, at: int, end: int) -> int:
     return at
 
 
+@step
+def _after_styling(source: Array, at: int, end: int) -> int:
+    """Past a LaTeX command that changes only how a formula looks, if one starts at `at`."""
+    stop, name = at, U64(0)
+    while stop < end and stop - at <= 12 and 97 <= source[stop] | 32 <= 122:
+        name, stop = append(name, source[stop] + 0), stop + 1
+    if name == _FRACTIONS[0] or name == _FRACTIONS[1]:
+        return at + 2  # to where \frac is, once its f is read as a form feed
+    return stop if position(_STYLING, name) >= 0 else at
+
+
 @hot
 def read_backslash(source: Array, at: int, end: int) -> tuple[int, int]:
     r"""Any run of backslashes counts as one, so text reads the same however often it was JSON-escaped.
@@ -93,6 +107,10 @@ def read_backslash(source: Array, at: int, end: int) -> tuple[int, int]:
     letter = source[U64(at)] | 32 if at < end else 0
     if letter == 110:  # n
         return NEWLINE, at + 1
+    if letter != 117 and at + 3 < end and source[U64(at + 1)] >= 65:
+        after = _after_styling(source, at, end)
+        if after > at:
+            return SPACE, after
     if letter == 117:  # u
         point = _hex(source, at + 1, end, 4)
         if 0xD800 <= point < 0xDC00:

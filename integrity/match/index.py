@@ -10,6 +10,7 @@ import numpy as np
 from integrity.benchmark.item import Item
 from integrity.match.align import LONGEST
 from integrity.match.jit import Array
+from integrity.match.options import with_options_apart
 from integrity.match.sentences import mark_sentences
 from integrity.match.texts import tokenise
 from integrity.match.weights import weigh
@@ -31,6 +32,7 @@ TRAITS = np.dtype(
     align=True,
 )
 _FINAL_ANSWER = re.compile(r"####\s*(.{1,80}?)\s*\Z|\\boxed\{((?:[^{}]|\{[^{}]*\}){1,80})\}(?!.*\\boxed)", re.DOTALL)
+_GROUPED = re.compile(r"\s*[-$]?\d{1,3}(,\d{3})+\s*")
 _STOCK = 10
 
 
@@ -51,7 +53,8 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
     text_bounds, item_bounds = [0], [0]
     traits = np.zeros(sum(map(len, benchmarks)), TRAITS)
     passage_led: list[int] = []
-    for number, items in enumerate(benchmarks):
+    for number, given in enumerate(benchmarks):
+        items = list(map(with_options_apart, given))
         own = traits[item_bounds[-1] : item_bounds[-1] + len(items)]
         own["benchmark"] = number
         by_context = _compare_repeated(items, own)
@@ -64,7 +67,7 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
                 question, context = f"{context}\n{question}", ""
             part_texts.append(len(texts))
             texts.append(question)
-            answer = item.answer
+            answer = _plain_number(item.answer)
             final = item.label or _final_answer(answer)
             for text in (context, answer[:LONGEST_ANSWER], final, *sorted(item.choices, key=len, reverse=True)):
                 at = seen.setdefault(text, len(texts))
@@ -93,7 +96,11 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
 
 def _final_answer(answer: str) -> str:
     found = _FINAL_ANSWER.search(answer) if "####" in answer or "\\boxed" in answer else None
-    return found[1] or found[2] if found else ""
+    return _plain_number(found[1] or found[2]) if found else ""
+
+
+def _plain_number(answer: str) -> str:
+    return answer.replace(",", "") if len(answer) < 30 and _GROUPED.fullmatch(answer) else answer
 
 
 def _compare_repeated(items: Sequence[Item], traits: Array) -> set[int]:

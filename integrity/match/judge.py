@@ -7,14 +7,15 @@ import numpy as np
 from integrity.match.confirm import FOUND
 from integrity.match.index import ANSWER, CHOICES, CONTEXT, Index
 from integrity.match.jit import Array
-from integrity.match.question import DIFFERENCE, SUSPECT
+from integrity.match.question import DIFFERENCE, STRETCH, STRETCH_FLOOR, SUSPECT
 from integrity.match.siblings import ALONE, ECHO, Profiles
 from integrity.match.tokens import ASKS
 
 # Weights are in hundredths of an ordinary word; "the" is 30.
 IDENTIFIES = 550  # a question that tells this much needs nothing beside it
 IDENTIFIES_STEM = 700  # for a sentence that its choices complete, since its start may be any textbook's phrase
-CONFIRMED = 350  # a shorter one needs its choices, answer or passage, and this much in all
+IDENTIFIES_ASKED_OF = 1100  # for a question about a passage, or one that is followed by other choices
+CONFIRMED = 300  # a shorter one needs its choices, answer or passage, and this much in all
 LONG_RUN = 8  # tokens: an exact copy this long is no accident, however common its words
 _BESIDE_ANSWER = 0.8  # a textbook states a short question's answer in nearly the question's words
 _ASKED = 0.4
@@ -29,15 +30,17 @@ class Doubt(IntEnum):
     UNCONFIRMED = 2
     SIBLING = 3
     ECHO = 4
+    PARTIAL = 5
 
 
 DOUBTS = {
-    Doubt.UNASKED: "its passage is there, but not the question asked of it",
-    Doubt.UNCONFIRMED: "its short question is there, but not its choices or answer",
+    Doubt.UNASKED: "much of its text is there, but not the sentence that asks",
+    Doubt.UNCONFIRMED: "its question is there, but not the choices or answer that would identify it",
+    Doubt.PARTIAL: "part of its question is there word for word",
     Doubt.SIBLING: "the text may be another instance of the item's template",
     Doubt.ECHO: "its question stands word for word in its own passage",
 }
-EMPTY = "the question is empty"
+EMPTY = "the question has no words or symbols"
 GENERIC = "too short or generic to identify"
 
 
@@ -71,7 +74,8 @@ def coverage_needed(index: Index) -> Array:
     It is what a match would need, less a margin for typos, which only the alignment sees through.
     """
     needed = (SUSPECT / np.maximum(index.traits["told"], 1) + DIFFERENCE) / (1 + DIFFERENCE)
-    return np.where(stands_alone(index), np.minimum(needed - 0.2, 0.95), 2).astype(np.float32)
+    by_stretch = np.maximum(STRETCH_FLOOR + 0.05, 1.2 * STRETCH / np.maximum(index.traits["told"], 1))
+    return np.where(stands_alone(index), np.minimum(np.minimum(needed - 0.2, by_stretch), 0.95), 2).astype(np.float32)
 
 
 def identifiable(index: Index) -> Array:
@@ -96,7 +100,9 @@ class Judge:
         self._traits = index.traits
         self._sizes, self._answer_sizes = sizes(index, 0), sizes(index, ANSWER)
         self._has_choices, self._alone = has_choices(index), stands_alone(index)
-        self._enough = np.where(_is_unfinished(index), IDENTIFIES_STEM, IDENTIFIES)
+        self._unfinished = _is_unfinished(index)
+        self._enough = np.where(self._unfinished, IDENTIFIES_STEM, IDENTIFIES)
+        self._enough[sizes(index, CONTEXT) > 0] = IDENTIFIES_ASKED_OF
 
     def __call__(self, found: Array, profiles: Profiles) -> tuple[Array, Array]:
         """Which measurements are worth recording, and the doubt about each."""
@@ -112,15 +118,22 @@ class Judge:
             np.where(choices, _choices_told(traits, found["choices_told"]), found["answer_told"])
             + found["passage_told"]
         )
-        needed = np.where(lone_choice & ~passage, IDENTIFIES + 100, np.where(found["exact"], CONFIRMED, IDENTIFIES))
+        needed = np.where(found["exact"], CONFIRMED, IDENTIFIES)
+        needed[lone_choice & ~passage] = np.where(found["exact"] & (told >= CONFIRMED), SUSPECT, IDENTIFIES + 100)[
+            lone_choice & ~passage
+        ]
         long_run = found["exact"] & (size + self._answer_sizes[items] >= LONG_RUN) & ~lone_choice
         confirmed = (choices | ((answer | passage) & (found["score"] >= _BESIDE_ANSWER))) & (
             (told + beside >= needed) | long_run
         )
-        identified = confirmed | (told >= self._enough[items])
+        identified = confirmed | (told >= np.where(found["other_choices"], IDENTIFIES_ASKED_OF, self._enough[items]))
+        identified &= ~(found["other_choices"] & self._unfinished[items])  # its choices are what it asks
         identified &= (choices | ~traits["needs_choices"]) & (answer | ~traits["needs_answer"])
-        keep = identified | (self._alone[items] & (found["exact"] | (told >= SUSPECT)))
-        doubt = np.where(identified, Doubt.NONE, Doubt.UNCONFIRMED)
+        bare = (found["exact"] & ~found["other_choices"]) | (told >= SUSPECT)
+        near = answer & ~self._has_choices[items] & (told + beside >= CONFIRMED)
+        partial = found["stretch"] >= STRETCH
+        keep = identified | (self._alone[items] & (bare | near | partial))
+        doubt = np.where(identified, Doubt.NONE, np.where(partial & ~found["exact"], Doubt.PARTIAL, Doubt.UNCONFIRMED))
 
         own_choices = choices & ~traits["stock_choices"] & (found["choices_told"] >= 150)
         quoted = size - (traits["ask_last"] - traits["ask_first"]) >= _LONG_PASSAGE
@@ -135,6 +148,12 @@ class Judge:
         distance = profiles.distance[items]
         templated = (distance < ALONE) & (distance != ECHO) & ~(own_choices & profiles.own_choices[items])
         keep &= ~templated | (2 * found["edits"] < distance)
-        doubt[templated & ((3 * found["edits"] >= distance) | (found["runs_on"] & ~answer))] = Doubt.SIBLING
+        doubt[
+            templated
+            & (
+                ((3 + profiles.family[items]) * found["edits"] >= distance)
+                | (found["runs_on"] & ~found["answer_follows"])
+            )
+        ] = Doubt.SIBLING
         doubt[(distance == ECHO) & ~own_choices] = Doubt.ECHO
         return keep, doubt

@@ -7,12 +7,12 @@ import numpy as np
 from integrity.match.align import RENUMBERED, SAME, WIDEST, Board
 from integrity.match.confirm import Cues, claim, find_answer, find_choices, find_passage
 from integrity.match.fold import fold
-from integrity.match.index import Index
+from integrity.match.index import ANSWER, Index
 from integrity.match.jit import Array, Record, kernel, step
-from integrity.match.question import FLOOR, align_question
+from integrity.match.question import align_question, is_worth_recording
 from integrity.match.scratch import Scratch
 from integrity.match.siblings import ALONE, Profiles, edits, knows
-from integrity.match.tokens import MARKUP, SENTENCE, USED, split_tokens
+from integrity.match.tokens import ASKS, LINE, MARKUP, NUMBER, SENTENCE, USED, pair_hash, split_tokens
 
 _CLOSERS = np.zeros(256, np.bool_)
 _CLOSERS[list(b".?!\"'$`:")] = True
@@ -26,15 +26,42 @@ class Tools(NamedTuple):
 
 @step
 def _runs_on(tokens: Array, slots: Array, vocabulary: Array, result: Record) -> bool:
-    """Whether the same sentence goes on, in the template's own tokens, before or after the item."""
+    """Whether the text goes on, in the template's own tokens, before or after the item."""
     if slots[0] and result.start and not tokens[result.start].flags & SENTENCE:
         before = tokens[result.start - 1]
         if knows(vocabulary, before.hash) and not before.flags & MARKUP:
             return True
     if slots[len(slots) - 1] and result.end < len(tokens):
         after = tokens[result.end]
-        return knows(vocabulary, after.hash) and not after.flags & (MARKUP | SENTENCE)
+        if after.flags & (MARKUP | LINE) or not knows(vocabulary, after.hash):
+            return False
+        if not after.flags & SENTENCE:
+            return True
+        if result.end + 1 < len(tokens) and not tokens[result.end - 1].flags & ASKS:
+            following = tokens[result.end + 1]
+            return following.kind == NUMBER or knows(vocabulary, pair_hash(after.hash, following.hash))
     return False
+
+
+@step
+def _asks_more(part: Array, tokens: Array, result: Record) -> bool:
+    """Whether the document's question mark comes later in the same sentence than the item's."""
+    if part[len(part) - 1].flags & ASKS and not tokens[result.end - 1].flags & ASKS and result.exact:
+        for token in tokens[result.end : result.end + 30]:
+            if token.flags & (SENTENCE | ASKS):
+                return not token.flags & SENTENCE
+    return False
+
+
+@step
+def _is_answer_next(index: Index, tokens: Array, result: Record) -> bool:
+    answer = index.item_parts[result.item] + ANSWER
+    first, last = index.parts[answer, 0], index.parts[answer, 1]
+    return bool(
+        first < last
+        and result.question_end < len(tokens)
+        and tokens[result.question_end].hash == index.tokens[first].hash
+    )
 
 
 @step
@@ -56,7 +83,7 @@ def _measure_one(
     window = tokens[low:high]
     result.start, result.end = len(tokens), 0
     result.choices = result.choices_told = result.answer_told = result.passage_told = 0.0
-    if result.score < FLOOR:
+    if not is_worth_recording(result):
         return False
     slots, vocabulary = profiles.slots[first:last], profiles.vocabulary[item]
     result.edits = edits(board.steps, window, slots, vocabulary) if profiles.distance[item] < ALONE else 0
@@ -65,9 +92,12 @@ def _measure_one(
             board.steps[at].fate = SAME
     claim(part, window, low, board, result)
     result.question_end = result.end
-    result.runs_on = profiles.family[item] and _runs_on(tokens, slots, vocabulary, result)
+    result.runs_on = profiles.family[item] and (
+        _runs_on(tokens, slots, vocabulary, result) or _asks_more(part, tokens, result)
+    )
     find_choices(index, folded, tokens, board, result)
     find_answer(index, folded, tokens, tools.cues, board, result)
+    result.answer_follows = result.answer_told > 0 and _is_answer_next(index, tokens, result)
     find_passage(index, tokens, tools.seen, result)
     for token in tokens[max(0, result.start - WIDEST // 2) : result.end + WIDEST // 2]:
         token.flags &= ~USED

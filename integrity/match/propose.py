@@ -14,7 +14,7 @@ from integrity.match.fold import fold
 from integrity.match.index import Index
 from integrity.match.jit import U64, Array, Hash, Record, hot, kernel, step
 from integrity.match.machine import prefetch, trailing_zeros
-from integrity.match.question import CANDIDATE, FLOOR, MEASURE, SUSPECT, align_question
+from integrity.match.question import CANDIDATE, MEASURE, STRETCH, SUSPECT, align_question, is_worth_recording
 from integrity.match.scratch import Scratch
 from integrity.match.seeds import (
     ANCHOR_BITS,
@@ -131,7 +131,7 @@ def _is_promising(
     low, high = question_window(lane, seed, at)
     covered = question_coverage(lane, seed.item, words, low, high, scratch)
     alone = covered >= lane.needed[seed.item]
-    if covered < _CONFIRMABLE or not (alone or is_confirmable(lane, seed.item, words, at, covered, scratch)):
+    if not (alone or (covered >= _CONFIRMABLE and is_confirmable(lane, seed.item, words, at, covered, scratch))):
         return False
     candidate, result = trial.candidate[0], trial.result[0]
     low, high = narrowed(lane, seed, words, at, scratch)
@@ -139,12 +139,13 @@ def _is_promising(
     candidate.high = scratch.edges[2 * high] if high < len(words) else size
     tokens = scratch.tokens[: split_tokens(scratch.folded, candidate.low, candidate.high, scratch.tokens, 0)]
     align_question(index, candidate, scratch.folded, tokens, board, result)
-    if result.score < FLOOR:
+    if not is_worth_recording(result):
         return False
     return (
         not alone
         or result.exact
         or result.told >= SUSPECT
+        or result.stretch >= STRETCH
         or is_confirmable(lane, seed.item, words, at, covered, scratch)
     )
 

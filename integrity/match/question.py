@@ -18,6 +18,7 @@ CANDIDATE = np.dtype(
     ]
 )
 FLOOR = 0.55  # matches that score less are not recorded
+STRETCH, STRETCH_FLOOR = 1100, 0.3  # unless a stretch of this weight stands word for word, and they score this
 SUSPECT = 450  # a changed question that tells this much is at least suspect
 DIFFERENCE = 1.75  # how much more a difference tells against a match than an agreement for it
 MEASURE = np.dtype(
@@ -29,6 +30,7 @@ MEASURE = np.dtype(
         ("question_end", np.int64),
         ("score", np.float64),  # the share of the question that is there
         ("told", np.float64),  # the weight found, less what the differences tell against it
+        ("stretch", np.float64),  # the weight of the longest run that is there word for word
         ("asked", np.float64),  # the share of the asking sentence
         ("choices", np.float64),  # the share of the choices
         ("choices_told", np.float64),
@@ -36,6 +38,8 @@ MEASURE = np.dtype(
         ("passage_told", np.float64),
         ("edits", np.int64),  # where siblings differ
         ("exact", np.bool_),
+        ("other_choices", np.bool_),  # a list of options follows, and it is not the item's
+        ("answer_follows", np.bool_),  # with nothing between
         ("runs_on", np.bool_),  # the template goes on past the item's edge
     ],
     align=True,
@@ -66,7 +70,8 @@ def _score(index: Index, first: int, last: int, steps: Array, result: Record) ->
         words += token.kind != NUMBER and token.kind != SYMBOL and token.size > 1
     renumbered = 0.75 if words >= _PROSE * (last - first) else 0.0
     total = lost = found = ask_total = ask_lost = 0.0
-    result.exact = True
+    result.exact, result.stretch = True, 0.0
+    run = 0.0
     for at in range(last - first):
         entry, weight, share = steps[at], index.tokens[first + at].weight, index.shares[first + at]
         kept = KEPT[entry.fate] / 100
@@ -76,10 +81,17 @@ def _score(index: Index, first: int, last: int, steps: Array, result: Record) ->
         lost += loss * share + gap
         found += weight * kept
         if entry.fate != SAME or entry.gap:
-            result.exact = False
+            result.exact, run = False, 0.0
+        run += weight * share * (entry.fate == SAME)
+        result.stretch = max(result.stretch, run)
         if trait.ask_first <= at < trait.ask_last:
             ask_total, ask_lost = ask_total + weight, ask_lost + loss + entry.gap * (at > trait.ask_first)
     result.score, result.told, result.asked = 1 - lost / total, found - DIFFERENCE * lost, 1 - ask_lost / ask_total
+
+
+@step
+def is_worth_recording(result: Record) -> bool:
+    return bool(result.score >= (STRETCH_FLOOR if result.stretch >= STRETCH else FLOOR))
 
 
 @step

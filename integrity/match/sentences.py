@@ -69,7 +69,8 @@ def _mark(
         trait = traits[item]
         trait.told = own + instruction
         ask_start = starts[ask]
-        while ask_start > first and ask_end - ask_start < _SHORTEST_ASK and not tokens[ask_start].flags & LINE:
+        shortest = 1 if tokens[ask_end - 1].flags & ASKS else _SHORTEST_ASK
+        while ask_start > first and ask_end - ask_start < shortest and not tokens[ask_start].flags & LINE:
             ask_start -= 1
         trait.ask_first, trait.ask_last = ask_start - first, ask_end - first
 

@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from integrity.match.align import KEPT, MISTYPED, SAME, WIDEST, Board, align
+from integrity.match.align import KEPT, MISSING, MISTYPED, RENUMBERED, SAME, WIDEST, Board, align
 from integrity.match.index import CHOICES, CONTEXT, Index
 from integrity.match.jit import U64, Array, Hash, hot, kernel, step
-from integrity.match.tokens import MARKUP, SENTENCE, gram_hash
+from integrity.match.tokens import MARKUP, SENTENCE, gram_hash, pair_hash
 
 EDIT = 4  # distances are in quarters of an edit; a typo is one quarter
 ALONE = 1 << 20  # the distance of an item without siblings
 ECHO = 0  # that of a question which stands whole in its own passage
 FAMILY = 3  # with this many siblings an item is taken to be generated, and any token near a difference may vary
+MAY_VARY, VARIES = 1, 2  # a token in a sentence where siblings differ; a token in which they do
 _RESEMBLES, _LIFTED = 0.5, 0.6
 _COMPARED, _POSTINGS = 24, 200
-_VOCABULARY_WORDS = 16
+_VOCABULARY_WORDS = 64
 _ITEM = U64((1 << 26) - 1)  # the bits of a posting that hold its item
 
 
@@ -34,21 +35,31 @@ class Profiles(NamedTuple):
 
 @hot
 def _learn(vocabulary: Array, value: Hash) -> None:
-    vocabulary[value >> U64(60)] |= U64(1) << (value >> U64(54) & U64(63))
+    vocabulary[value >> U64(58)] |= U64(1) << (value >> U64(52) & U64(63))
+
+
+@step
+def _learn_all(vocabulary: Array, tokens: Array) -> None:
+    """Each token, and how each sentence but the first begins."""
+    for at in range(len(tokens)):
+        _learn(vocabulary, tokens[at].hash)
+        if 0 < at < len(tokens) - 1 and tokens[at].flags & SENTENCE:
+            _learn(vocabulary, pair_hash(tokens[at].hash, tokens[at + 1].hash))
 
 
 @hot
 def knows(vocabulary: Array, value: Hash) -> bool:
-    return bool(vocabulary[value >> U64(60)] >> (value >> U64(54) & U64(63)) & U64(1))
+    return bool(vocabulary[value >> U64(58)] >> (value >> U64(52) & U64(63)) & U64(1))
 
 
 @step
 def edits(steps: Array, window: Array, slots: Array, vocabulary: Array) -> int:
-    """The edits at the slots. An inserted token counts only if the template uses it; otherwise it is noise."""
+    """The edits at the slots. A token that the template never uses is noise, except in place of one that varies."""
     total = 0
     for at in range(len(slots)):
         entry = steps[at]
-        if slots[at] and entry.fate != SAME:
+        replaced = entry.fate == MISSING and entry.end > entry.at and knows(vocabulary, window[entry.at].hash)
+        if entry.fate != SAME and (slots[at] == VARIES or (slots[at] and (replaced or entry.fate == RENUMBERED))):
             total += 1 if entry.fate == MISTYPED else EDIT
         if at and (slots[at] or slots[at - 1]):
             if entry.skipped < 0:
@@ -65,8 +76,7 @@ def _profile(index: Index, item: int, others: Array, profiles: Profiles, everyth
     first, last = index.parts[question, 0], index.parts[question, 1]
     part, slots, vocabulary = index.tokens[first:last], profiles.slots[first:last], profiles.vocabulary[item]
     closest, count = ALONE, 0
-    for token in part:
-        _learn(vocabulary, token.hash)
+    _learn_all(vocabulary, part)
     for number in range(len(others)):
         other, others[number] = others[number], -1
         window = index.tokens[max(index.parts[other, 0], index.parts[other, 1] - WIDEST) : index.parts[other, 1]]
@@ -77,23 +87,23 @@ def _profile(index: Index, item: int, others: Array, profiles: Profiles, everyth
         passage = other == question + CONTEXT
         if kept < (_LIFTED if passage else _RESEMBLES) * index.traits[item].told:
             continue
-        for token in window[: 0 if passage else len(window)]:
-            _learn(vocabulary, token.hash)
+        _learn_all(vocabulary, window[: 0 if passage else len(window)])
         distance = edits(board.steps, window, everything[: len(part)], vocabulary)
         if distance < EDIT and not passage:  # the same question, entered twice
             continue
         closest, count, others[number] = min(closest, distance), count + (not passage), other
         for at in range(len(part)):
-            slots[at] |= board.steps[at].fate != SAME or board.steps[at].skipped != 0
+            if board.steps[at].fate != SAME or board.steps[at].skipped:
+                slots[at] = VARIES
     if count >= FAMILY:
         start = 0
         for at in range(1, len(part) + 1):
             if at == len(part) or part[at].flags & SENTENCE:
                 varies = False
                 for inner in range(start, at):
-                    varies |= slots[inner]
+                    varies |= slots[inner] > 0
                 for inner in range(start, at):
-                    slots[inner] = varies
+                    slots[inner] = max(slots[inner], MAY_VARY * varies)
                 start = at
     profiles.distance[item] = closest
     return count
@@ -105,12 +115,12 @@ class Siblings:
     def __init__(self, index: Index, board: Board) -> None:
         self._index, self._board = index, board
         count = len(index.traits)
-        self._everything = np.ones(len(board.steps), np.bool_)
+        self._everything = np.full(len(board.steps), VARIES, np.uint8)
         self.profiles = Profiles(
             np.full(count, -1, np.int64),
             np.ones(count, np.bool_),
             np.zeros(count, np.bool_),
-            np.zeros(len(index.tokens), np.bool_),
+            np.zeros(len(index.tokens), np.uint8),
             np.zeros((count, _VOCABULARY_WORDS), np.uint64),
         )
 
@@ -143,7 +153,10 @@ class Siblings:
         owners = postings[np.repeat(low - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())]
         others, shared = np.unique((owners & _ITEM).astype(np.int64), return_counts=True)
         enough = (others != item) & (shared * 7 >= len(keys))
-        return others[enough][np.argsort(-shared[enough], kind="stable")[:_COMPARED]]
+        ranked = others[enough][np.argsort(-shared[enough], kind="stable")]
+        # The closest set the distance, but they agree with the item in most slots: the others show what can vary.
+        closest, rest = ranked[: _COMPARED // 2], ranked[_COMPARED // 2 :]
+        return np.append(closest, rest[:: -(-len(rest) * 2 // _COMPARED) or 1])
 
     @functools.cached_property
     def _postings(self) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from integrity.match.characters import ALPHABETS, IDEOGRAPHS
+from integrity.match.characters import ALPHABETS, HANGUL, IDEOGRAPHS
 from integrity.match.escapes import NEWLINE, read_utf8
 from integrity.match.fold import fold
 from integrity.match.jit import U64, Array, Hash, hot, kernel, step
@@ -25,7 +25,8 @@ WORD, NUMBER, IDEOGRAPH, LETTER, SYMBOL = range(5)  # a LETTER is of an alphabet
 SENTENCE, LINE, ASKS, MARKUP, USED = 1, 2, 4, 8, 16
 
 FULL = 100
-SHORT_WORD, SMALL_NUMBER, IDEOGRAPH_WEIGHT, LETTER_WEIGHT, SYMBOL_WEIGHT = 50, 60, 50, 25, 25
+SHORT_WORD, SMALL_NUMBER, IDEOGRAPH_WEIGHT, SYLLABLE_WEIGHT, LETTER_WEIGHT, SYMBOL_WEIGHT = 50, 60, 50, 40, 25, 25
+_LONG_QUOTATION = 20  # tokens; what follows one is a sentence of its own
 
 _SKIPPED, _IN_WORD, _SIGN, _STOP = range(4)
 _CLASSES = np.zeros(256, np.uint8)
@@ -33,6 +34,7 @@ _CLASSES[list(b"abcdefghijklmnopqrstuvwxyz0123456789") + list(range(128, 256))] 
 _CLASSES[list(b"#%&()*+-/<=>@[]^{|}~")] = _SIGN
 _CLASSES[list(b".?!:")] = _STOP
 _QUESTION_MARK, _STAR, _TILDE, _HASH, _QUOTE, _DASH, _FULL_STOP = b"?*~#>-."
+_QUOTATION_MARK = ord('"')
 _K1, _K2, _K3 = U64(0x9E3779B97F4A7C15), U64(0xC2B2AE3D27D4EB4F), U64(0xD6E8FEB86659FD93)
 _ALL = U64(0xFFFFFFFFFFFFFFFF)
 
@@ -89,6 +91,8 @@ def _kind_and_weight(folded: Array, start: int, size: int, digits: int) -> tuple
     if folded[start] < 128:
         return WORD, FULL if size >= 3 else SHORT_WORD
     point, after = read_utf8(folded, start, start + size)
+    if HANGUL[0] <= point <= HANGUL[1]:
+        return IDEOGRAPH, SYLLABLE_WEIGHT
     if after < start + size:
         return WORD, FULL if size >= 6 else SHORT_WORD
     for low, high in IDEOGRAPHS:
@@ -133,6 +137,7 @@ def split_tokens(folded: Array, at: int, end: int, tokens: Array, count: int) ->
     Quotes, commas and full stops are no tokens: they change with every restyling, and only set flags.
     """
     first = count
+    opened = -1  # the token at which a quotation began
     flags = SENTENCE | LINE
     while at < end:
         byte = folded[at]
@@ -140,6 +145,9 @@ def split_tokens(folded: Array, at: int, end: int, tokens: Array, count: int) ->
         if group == _SKIPPED or group == _STOP or _is_hyphen(folded, at):
             if byte == NEWLINE:
                 flags |= SENTENCE | LINE
+            elif byte == _QUOTATION_MARK:
+                flags |= SENTENCE if opened >= 0 and count - opened >= _LONG_QUOTATION else 0
+                opened = count if opened < 0 else -1
             elif group == _STOP and _CLASSES[folded[at + 1]] != _IN_WORD and not _is_abbreviation(folded, at):
                 flags |= SENTENCE
                 if byte == _QUESTION_MARK and count > first:

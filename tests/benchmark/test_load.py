@@ -145,3 +145,9 @@ def test_published_benchmarks_load_with_no_flag(name):
     assert all(item.question.strip() and (not item.choices or item.answer in item.choices) for item in items)
     if path.is_dir():
         assert sum(len(load(file).items) for file in path.rglob("*") if file.is_file()) == len(items)
+
+
+def test_a_field_that_never_varies_is_not_the_question():
+    assert (
+        load([{"prompt": "Answer as well as you can.", "text": text} for text in (Q1, Q2)]).fields["question"] == "text"
+    )

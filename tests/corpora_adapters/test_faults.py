@@ -96,6 +96,8 @@ UNREADABLE = {
     "cut.zip": files.FILES["a.zip"][:-30],
     "cut.warc.wet": files.FILES["a.warc.wet"][:-50],
     "trailing.jsonl.gz": gzip.compress(GOOD) + b"and more",
+    "appended.jsonl": GOOD * 500 + gzip.compress(GOOD),
+    "appended.txt": filler(9000).encode() + LEAK.encode("utf-16"),
     "weights.bin": bytes(range(256)),
     "paper.pdf": "%PDF-1.7 ...",
     "sheet.xlsx": files.zipped({"[Content_Types].xml": b"<x/>"}),

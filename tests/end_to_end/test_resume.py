@@ -35,7 +35,9 @@ def test_only_what_changed_is_scanned_again(cli, bench, corpus):
     assert flagged(integrity.open_audit("audit")) == {"leak"}
 
 
-@pytest.mark.parametrize("flags", [["--text-field", "text"], ["--canary", "violet walrus"], ["--answer", "id"], []])
+@pytest.mark.parametrize(
+    "flags", [["--text-field", "text"], ["--canary", "violet walrus"], ["--context", "answer"], []]
+)
 def test_other_settings_or_items_start_afresh(cli, bench, corpus, flags):
     cli("scan", bench, corpus)
     put(bench, lines(ITEMS if flags else ITEMS[::-1]))

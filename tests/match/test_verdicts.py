@@ -18,6 +18,7 @@ DISGUISES = {
     "wrapped and quoted": "\r\n> ".join(textwrap.wrap(LEAK, 30)),
     "html": " ".join(f'<span class="w">{html.escape(word)}</span>' for word in LEAK.split()),
     "markdown": LEAK.replace("pilgrims", "[**pilgrims**](https://example.org/a/b)").replace("coins", "_coins_"),
+    "latex": " ".join(f"\\textbf{{{word}}}" for word in LEAK.split()),
     "json twice": json.dumps(json.dumps(LEAK.replace(". ", ".\n"))),
     "entities": "".join(f"&#{ord(character)};" for character in LEAK),
     "url": urllib.parse.quote(LEAK),
@@ -78,7 +79,7 @@ def test_offsets_count_the_documents_own_characters():
         ("ชาวสวนคนหนึ่งเก็บมะม่วงได้วันละสิบสองลูกและแบ่งให้เพื่อนบ้านครึ่งหนึ่ง เขาจะเหลือมะม่วงกี่ลูก", ("ชาวสวน", "ชาวนา")),
         (
             "어부는 매일 아침 호수에서 잉어 열두 마리를 잡아 그중 절반을 시장에 팝니다. 몇 마리가 남습니까?",
-            ("매일 ", ""),
+            (" 마리", "마리"),
         ),
         (
             'def fold_pairs(xs):\n    """Sum each neighbouring pair of the list."""\n    return [a + b for a, b in',
@@ -123,6 +124,28 @@ CHOICE = {
         (CHOICE, "\n".join([CHOICE["question"], *CHOICE["choices"], "Answer: A"]), "contaminated", True),
         (CHOICE, f"{CHOICE['question']} A. Mars is cold B. Owls purr C. Tin rusts D. Figs sing", "clean", False),
         ({**CHOICE, "question": OTHER}, OTHER, "contaminated", False),
+        ({**ITEMS[0], "answer": "1200"}, f"{LEAK} Answer: $1,200.00", "contaminated", True),
+        ({**ITEMS[0], "answer": "2"}, f"1. {LEAK}\n2. What colour is the sky?", "contaminated", False),
+        (
+            {"question": "Who painted Guernica?", "answer": "Picasso"},
+            "Who painted Guernica? Picasso.",
+            "contaminated",
+            True,
+        ),
+        (
+            {**CHOICE, "question": "The best-known habit of sea mammals is:"},
+            "The best-known habit of sea mammals is: Otters hold hands while asleep",
+            "contaminated",
+            True,
+        ),
+        (
+            {**CHOICE, "question": "Vilket av följande påståenden om texten stämmer bäst?"},
+            "Vilket av följande påståenden om texten stämmer bäst? A) ja B) nej",
+            "suspect",
+            False,
+        ),
+        ({"question": f"{LEAK} {OTHER}"}, LEAK, "suspect", False),
+        ({"question": f'In which year was "{LEAK[:-1]}" first printed?'}, LEAK, "suspect", False),
         ({"question": "Yes?"}, "Menu", "unchecked", False),
         ({"question": "Which of these is it?"}, "Which of these is it?", "unchecked", False),
     ],
@@ -185,3 +208,17 @@ def test_a_second_benchmark_changes_no_verdict():
     siblings = [LEAK.replace("12", str(number)) for number in range(20, 40)]
     audit = integrity.scan([LEAK], [DISGUISES["renumbered"]], more_benchmarks=[siblings])
     assert audit.items["verdict"].to_pylist() == ["contaminated"] + ["clean"] * 20
+
+
+def test_options_inside_the_question_are_choices():
+    options = [f"({letter}) {choice}" for letter, choice in zip("ABCD", CHOICE["choices"], strict=True)]
+    item = {"input": "\n".join([CHOICE["question"], "Options:", *options]), "target": "(A)"}
+    assert scan_one(item, " ".join([CHOICE["question"], *CHOICE["choices"][::-1]]))["verdict"] == "contaminated"
+
+
+def test_edits_outside_a_templates_slots_do_not_hide_it():
+    template = "{} has {} apples and buys {} more at the market on Saturday morning. How many apples does {} have now?"
+    items = [
+        template.format(name, 10 + n, 50 + n, name) for n, name in enumerate(["Ann", "Bob", "Cyrus", "Dara", "Emil"])
+    ]
+    assert flagged(integrity.scan(items, [items[0].replace("buys", "purchases").replace("market", "store")])) == {"0"}

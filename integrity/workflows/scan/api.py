@@ -79,7 +79,7 @@ def _as_paths(corpus: Any) -> list[str]:
 
 def _could_be_path(text: str) -> bool:
     """A mistyped path must be an error, not a one-word document in which nothing is found."""
-    if not 0 < len(text) < 1000 or "\n" in text:
+    if not 0 < len(text) < 1000 or "\n" in text or text.startswith("<"):
         return False
     return (
         os.path.exists(text)

@@ -31,7 +31,7 @@ def execute(request: Request, listener: Listener) -> None:
     plan = make_plan(request)
     for benchmark in plan.benchmarks:
         fields = ", ".join(f"{role} = {column}" for role, column in benchmark.fields.items())
-        listener.note(f"{benchmark.name}: {len(benchmark.items):,} items ({fields})")
+        listener.note(f"{benchmark.name}: {len(benchmark.items):,} item{'s' * (len(benchmark.items) > 1)} ({fields})")
     for warning in plan.warnings:
         listener.warn(warning)
     if not cache.is_warm():
