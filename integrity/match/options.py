@@ -17,7 +17,7 @@ def with_options_apart(item: Item) -> Item:
     lines = item.question.split("\n")
     while lines and _PROMPT.fullmatch(lines[-1]):
         lines.pop()
-    found = []
+    found: list[re.Match[str]] = []
     while lines and (option := _OPTION.fullmatch(lines[-1])):
         found.insert(0, option)
         lines.pop()
