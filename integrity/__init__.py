@@ -9,15 +9,19 @@ from integrity.version import VERSION as __version__  # noqa: F401, N811
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit, open_audit
     from integrity.workflows.clean.api import Cleaned, clean
+    from integrity.workflows.compare.api import compare
+    from integrity.workflows.compare.results import Analysis
     from integrity.workflows.scan.api import scan
 
-__all__ = ["Audit", "Cleaned", "InputError", "clean", "open_audit", "scan"]
+__all__ = ["Analysis", "Audit", "Cleaned", "InputError", "clean", "compare", "open_audit", "scan"]
 
 # Imported on first use, so that `integrity --help` loads nothing heavy.
 _HOMES = {
     "Audit": "audit.folder",
     "Cleaned": "workflows.clean.api",
     "clean": "workflows.clean.api",
+    "Analysis": "workflows.compare.results",
+    "compare": "workflows.compare.api",
     "open_audit": "audit.folder",
     "scan": "workflows.scan.api",
 }

@@ -1,5 +1,6 @@
 """Reads a small file of records, as people save them: JSON, JSON Lines, CSV, TSV, Parquet, Arrow or lines of text."""
 
+import contextlib
 import csv
 import io
 import json
@@ -14,7 +15,7 @@ import msgspec
 
 from corpora_adapters import encoding, jsonl, tables
 from corpora_adapters.reader import identify
-from corpora_adapters.stream import READ_ERRORS, describe
+from corpora_adapters.stream import READ_ERRORS, Stream, as_utf8, decompressed, describe
 from integrity.errors import InputError
 from integrity.files import printable
 
@@ -168,3 +169,25 @@ def _names(path: Path, header: list[str]) -> list[str]:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{path}: two columns are named {repeated[0]!r}. Rename one of them.")
     return names
+
+
+def read_lines(path: Path) -> list[str]:
+    """Every line of a text file, empty ones included, split at line feeds alone."""
+    try:
+        with path.open("rb") as file:
+            stream = as_utf8(decompressed(Stream.of(file))[0])[0]
+            lines = encoding.decode(stream.read()).split("\n")
+    except READ_ERRORS as error:
+        raise InputError(f"{path}: {describe(error)}. Check the path.") from None
+    if stream.fault:
+        raise InputError(f"{path}: {stream.fault}.")
+    return [line.removesuffix("\r") for line in (lines if lines[-1] else lines[:-1])]
+
+
+def sibling_json(folder: Path, pattern: str, fits: Callable[[Any], bool]) -> dict[str, Any]:
+    """The first JSON object in the folder that fits, such as a harness's summary beside its samples; or nothing."""
+    for path in sorted(folder.glob(pattern)):
+        with contextlib.suppress(InputError):
+            if fits(document := read_sheet(path).document):
+                return dict(document)
+    return {}

@@ -13,6 +13,7 @@ from integrity.errors import InputError
 from integrity.files import PARTIAL
 
 JOURNAL = Path("checkpoints", "journal.jsonl")
+ANALYSIS = Path("analyses", "compare.json")
 
 
 @dataclass(frozen=True)
@@ -88,5 +89,6 @@ def begin(folder: Path, unfinished: manifest.Manifest) -> None:
     for name in tables.SCHEMAS:
         tables.path_of(folder, name).unlink(missing_ok=True)
     subsets.remove(folder)
+    (folder / ANALYSIS).unlink(missing_ok=True)
     for leftover in folder.rglob(f".*{PARTIAL}"):
         leftover.unlink()

@@ -1,12 +1,16 @@
 """`integrity demo`."""
 
+import contextlib
+import dataclasses
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from integrity.cli import console, options
+from integrity.cli.compare import compare
 from integrity.cli.scan import scan
 
 
@@ -16,10 +20,15 @@ def demo(
     ),
     as_json: options.Json = False,
 ) -> None:
-    """Run a scan on small packaged data, offline."""
+    """Scan small packaged data, and compare two simulated models on it. Works offline."""
     from integrity.workflows.demo import unpack
 
     inputs = unpack(folder.expanduser())
-    command = shlex.join(["integrity", "scan", str(inputs.benchmark), str(inputs.corpus), "-o", str(inputs.audit)])
-    (console.tell if as_json else print)(f"$ {command}")
-    scan(str(inputs.benchmark), [str(inputs.corpus)], inputs.audit, as_json=as_json)
+    benchmark, corpus, audit, scores, references = map(str, dataclasses.astuple(inputs))
+    announce = console.tell if as_json else print
+    announce("$ " + shlex.join(["integrity", "scan", benchmark, corpus, "-o", audit]))
+    with contextlib.suppress(typer.Exit):
+        scan(benchmark, [corpus], inputs.audit, as_json=as_json)
+    announce("\n$ " + shlex.join(["integrity", "compare", scores, "--audit", audit, "--reference", references]))
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):  # --json prints the scan's document alone
+        compare([scores], audit, reference=[references])

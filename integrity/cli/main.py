@@ -12,6 +12,7 @@ import typer
 
 from integrity.cli import console
 from integrity.cli.clean import clean
+from integrity.cli.compare import compare
 from integrity.cli.demo import demo
 from integrity.cli.scan import scan
 from integrity.errors import InputError
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan,):
+for command in (scan, compare):
     app.command(rich_help_panel="Main commands")(command)
 for other in (clean, demo):
     app.command(rich_help_panel="More commands")(other)

@@ -14,6 +14,8 @@ class Inputs:
     benchmark: Path
     corpus: Path
     audit: Path
+    scores: Path
+    references: Path
 
 
 def unpack(folder: Path) -> Inputs:
@@ -24,4 +26,10 @@ def unpack(folder: Path) -> Inputs:
     for path, data in files.items():
         if not path.exists():
             write_bytes(path, data)
-    return Inputs(folder / "puzzles.jsonl", folder / "corpus", folder / "audit")
+    return Inputs(
+        folder / "puzzles.jsonl",
+        folder / "corpus",
+        folder / "audit",
+        folder / "simulated-scores.csv",
+        folder / "simulated-references.csv",
+    )

@@ -1,0 +1,1 @@
+"""Per-item results, from tables and from evaluation harnesses' logs."""

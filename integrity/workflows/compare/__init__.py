@@ -1,0 +1,1 @@
+"""`compare`: join the scores, slice them, and answer each question in turn."""
