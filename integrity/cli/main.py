@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import io
 import os
 import sys
@@ -88,7 +89,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and take cores from the workers
+    gc.set_threshold(200_000)  # loading a benchmark makes many objects and no cycles
     code = run(sys.argv[1:])
     with contextlib.suppress(OSError):
         sys.stdout.flush()
+    gc.freeze()  # spares the last collection
     sys.exit(code)

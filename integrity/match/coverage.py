@@ -7,6 +7,7 @@ from integrity.match.seeds import Lane
 from integrity.match.tokens import gram_hash, pair_hash
 
 INTERRUPTION = 300  # words of other text that may stand inside a question
+BY_ANSWER, BY_CHOICES = 1, 2
 _NEAR = 6
 _SEEN_SHIFT = U64(64 - SEEN_BITS)
 _CREDIT = (0.0, 0.2, 0.6, 1.0)  # for a word, by the length of the run that it stands in
@@ -16,16 +17,16 @@ _THERE = 0.6  # the share of a choice, an answer or a passage
 
 @hot
 def neighbours_agree(lane: Lane, seed: Record, words: Array, at: int) -> bool:
-    """Whether over half of the seed's neighbours in the item stand near it in the document too."""
+    """Whether over half the weight of the seed and its neighbours stands near it in the document too."""
     found = total = 0.0
     low, high = max(lane.parts[seed.part, 0], seed.at - _NEAR), min(lane.parts[seed.part, 1], seed.at + 3 + _NEAR)
     for ours in range(low, high):
-        word, middle, last = lane.hashes[U64(ours)], at + ours - seed.at, len(words) - 1
+        word, middle = lane.hashes[U64(ours)], min(max(at + ours - seed.at, 2), len(words) - 3)
         there = False
-        for shift in range(-2, 3):
-            there |= words[U64(min(max(middle + shift, 0), last))] == word
-        found += there
-        total += 1
+        for theirs in range(max(middle - 2, 0), middle + 3):
+            there |= words[U64(theirs)] == word
+        found += there * lane.weights[U64(ours)]
+        total += lane.weights[U64(ours)]
     return found > 0.5 * total
 
 
@@ -116,8 +117,8 @@ def narrowed(lane: Lane, seed: Record, words: Array, at: int, scratch: Scratch) 
 
 
 @step
-def is_confirmable(lane: Lane, item: int, words: Array, at: int, covered: float, scratch: Scratch) -> bool:
-    """Whether the choices, the answer or the passage seem to be there too."""
+def confirmation(lane: Lane, item: int, words: Array, at: int, covered: float, scratch: Scratch) -> int:
+    """What else of the item seems to be there: BY_CHOICES, BY_ANSWER (or its passage), or 0."""
     question, end = lane.item_parts[item], lane.item_parts[item + 1]
     size, rest = _sizes(lane, item)
     reach = 2 * (size + rest) + 20
@@ -126,11 +127,11 @@ def is_confirmable(lane: Lane, item: int, words: Array, at: int, covered: float,
     for part in range(question + CHOICES, end):
         choices += _coverage(lane, part, scratch) / (end - question - CHOICES)
     if choices >= _THERE or covered < 0.6:
-        return choices >= _THERE
+        return BY_CHOICES * (choices >= _THERE)
     passage = lane.parts[question + CONTEXT, 1] - lane.parts[question + CONTEXT, 0]
     reach += 400 + min(passage, _CONTEXT_REACH)
     _note_window(words, at - reach, at + reach, scratch)
     if passage and _coverage(lane, question + CONTEXT, scratch) >= _THERE:
-        return True
+        return BY_ANSWER
     has_final = end == question + CHOICES and lane.parts[question + FINAL, 1] > lane.parts[question + FINAL, 0]
-    return has_final or _coverage(lane, question + ANSWER, scratch) >= _THERE
+    return BY_ANSWER * (has_final or _coverage(lane, question + ANSWER, scratch) >= _THERE)

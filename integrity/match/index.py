@@ -23,6 +23,7 @@ TRAITS = np.dtype(
     [
         ("benchmark", np.int32),
         ("told", np.int32),  # the question's weight
+        ("beside", np.int32),  # that of its other parts
         ("ask_first", np.int32),  # the sentence that asks, in tokens from the question's start
         ("ask_last", np.int32),
         ("needs_choices", np.bool_),  # other items have this stem with other choices
@@ -41,6 +42,7 @@ class Index(NamedTuple):
     tokens: Array
     shares: Array  # how much of each token's weight counts towards the score: less in a shared instruction
     parts: Array  # [first token, last token) of each part
+    weights: Array  # of each part
     item_parts: Array  # item k has parts[item_parts[k]:item_parts[k + 1]]
     traits: Array
 
@@ -81,7 +83,15 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
     folded, tokens, firsts = tokenise(texts)
     chosen = np.array(part_texts, np.int64)
     parts = np.column_stack([firsts[chosen], firsts[chosen + 1]])
-    index = Index(folded, tokens, np.ones(len(tokens), np.float32), parts, np.array(item_parts, np.int64), traits)
+    index = Index(
+        folded,
+        tokens,
+        np.ones(len(tokens), np.float32),
+        parts,
+        np.zeros(len(parts), np.int64),
+        np.array(item_parts, np.int64),
+        traits,
+    )
     _shorten(index)
     always_asked = np.zeros(len(traits), np.bool_)
     always_asked[passage_led] = True
@@ -91,6 +101,9 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
         rows = slice(item_bounds[number], item_bounds[number + 1])
         weigh(tokens, firsts[text_bounds[number]], firsts[text_bounds[number + 1]], questions[rows], rarity)
         mark_sentences(tokens, questions[rows], always_asked[rows], index.shares, traits[rows])
+    running = np.append(0, np.cumsum(tokens["weight"], dtype=np.int64))
+    index.weights[:] = running[parts[:, 1]] - running[parts[:, 0]]
+    traits["beside"] = np.add.reduceat(index.weights, index.item_parts[:-1]) - traits["told"]
     return index, rarity
 
 

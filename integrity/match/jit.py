@@ -70,13 +70,20 @@ def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[Any]) -> Non
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
                 raise TypeError("kernels take only contiguous arrays")
-            words += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
+            words += (0, 0, value.size, value.itemsize, _address(value), *value.shape, *value.strides)
             kinds.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
             _flatten(value, words, kinds)
         else:
             words.append(int(value))
             kinds.append(None)
+
+
+def _address(array: Array) -> int:
+    """`array.ctypes.data` is several times slower, and a call passes dozens of arrays."""
+    if array.size and array.flags.writeable and array.dtype.names is None:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return int(array.ctypes.data)
 
 
 @functools.cache

@@ -7,17 +7,15 @@ import numpy as np
 from integrity.match.confirm import FOUND
 from integrity.match.index import ANSWER, CHOICES, CONTEXT, Index
 from integrity.match.jit import Array
-from integrity.match.question import DIFFERENCE, STRETCH, STRETCH_FLOOR, SUSPECT
+from integrity.match.question import BESIDE_ANSWER, DIFFERENCE, IDENTIFIES, STRETCH, STRETCH_FLOOR, SUSPECT
 from integrity.match.siblings import ALONE, ECHO, Profiles
 from integrity.match.tokens import ASKS
 
 # Weights are in hundredths of an ordinary word; "the" is 30.
-IDENTIFIES = 550  # a question that tells this much needs nothing beside it
 IDENTIFIES_STEM = 700  # for a sentence that its choices complete, since its start may be any textbook's phrase
 IDENTIFIES_ASKED_OF = 1100  # for a question about a passage, or one that is followed by other choices
 CONFIRMED = 300  # a shorter one needs its choices, answer or passage, and this much in all
 LONG_RUN = 8  # tokens: an exact copy this long is no accident, however common its words
-_BESIDE_ANSWER = 0.8  # a textbook states a short question's answer in nearly the question's words
 _ASKED = 0.4
 _LONG_PASSAGE = 25  # tokens beside the asking sentence
 
@@ -80,9 +78,7 @@ def coverage_needed(index: Index) -> Array:
 
 def identifiable(index: Index) -> Array:
     """The items that a perfect copy would be recognised as. The others must never be called clean."""
-    running = np.append(0, np.cumsum(index.tokens["weight"], dtype=np.int64))
-    weights = running[index.parts[:, 1]] - running[index.parts[:, 0]]
-    questions = index.item_parts[:-1]
+    weights, questions = index.weights, index.item_parts[:-1]
     by_part = np.append(0, np.cumsum(weights))
     choices = _choices_told(index.traits, by_part[index.item_parts[1:]] - by_part[questions + CHOICES])
     rest = np.where(has_choices(index), choices, weights[questions + ANSWER]) + weights[questions + CONTEXT]
@@ -123,7 +119,7 @@ class Judge:
             lone_choice & ~passage
         ]
         long_run = found["exact"] & (size + self._answer_sizes[items] >= LONG_RUN) & ~lone_choice
-        confirmed = (choices | ((answer | passage) & (found["score"] >= _BESIDE_ANSWER))) & (
+        confirmed = (choices | ((answer | passage) & (found["score"] >= BESIDE_ANSWER))) & (
             (told + beside >= needed) | long_run
         )
         identified = confirmed | (told >= np.where(found["other_choices"], IDENTIFIES_ASKED_OF, self._enough[items]))

@@ -9,12 +9,28 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.match.align import Board
-from integrity.match.coverage import is_confirmable, narrowed, neighbours_agree, question_coverage, question_window
+from integrity.match.coverage import (
+    BY_CHOICES,
+    confirmation,
+    narrowed,
+    neighbours_agree,
+    question_coverage,
+    question_window,
+)
 from integrity.match.fold import fold
-from integrity.match.index import Index
+from integrity.match.index import CHOICES, Index
 from integrity.match.jit import U64, Array, Hash, Record, hot, kernel, step
 from integrity.match.machine import prefetch, trailing_zeros
-from integrity.match.question import CANDIDATE, MEASURE, STRETCH, SUSPECT, align_question, is_worth_recording
+from integrity.match.question import (
+    BESIDE_ANSWER,
+    CANDIDATE,
+    IDENTIFIES,
+    MEASURE,
+    STRETCH,
+    SUSPECT,
+    align_question,
+    is_worth_recording,
+)
 from integrity.match.scratch import Scratch
 from integrity.match.seeds import (
     ANCHOR_BITS,
@@ -131,7 +147,7 @@ def _is_promising(
     low, high = question_window(lane, seed, at)
     covered = question_coverage(lane, seed.item, words, low, high, scratch)
     alone = covered >= lane.needed[seed.item]
-    if not (alone or (covered >= _CONFIRMABLE and is_confirmable(lane, seed.item, words, at, covered, scratch))):
+    if not (alone or (covered >= _CONFIRMABLE and confirmation(lane, seed.item, words, at, covered, scratch))):
         return False
     candidate, result = trial.candidate[0], trial.result[0]
     low, high = narrowed(lane, seed, words, at, scratch)
@@ -141,13 +157,15 @@ def _is_promising(
     align_question(index, candidate, scratch.folded, tokens, board, result)
     if not is_worth_recording(result):
         return False
-    return (
-        not alone
-        or result.exact
-        or result.told >= SUSPECT
-        or result.stretch >= STRETCH
-        or is_confirmable(lane, seed.item, words, at, covered, scratch)
-    )
+    if alone and (result.exact or result.told >= SUSPECT or result.stretch >= STRETCH):
+        return True
+    # What follows only spares `measure` the cases that `judge` would drop.
+    can_stand_alone = lane.needed[seed.item] <= 1
+    if not (result.exact or can_stand_alone or result.told + index.traits[seed.item].beside >= IDENTIFIES):
+        return False
+    by = confirmation(lane, seed.item, words, at, covered, scratch)
+    has_choices = lane.item_parts[seed.item + 1] - lane.item_parts[seed.item] > CHOICES
+    return by == BY_CHOICES or (by > 0 and (result.score >= BESIDE_ANSWER or not has_choices)) or result.told >= SUSPECT
 
 
 @kernel

@@ -19,6 +19,8 @@ CANDIDATE = np.dtype(
 )
 FLOOR = 0.55  # matches that score less are not recorded
 STRETCH, STRETCH_FLOOR = 1100, 0.3  # unless a stretch of this weight stands word for word, and they score this
+IDENTIFIES = 550  # a question that tells this much needs nothing beside it
+BESIDE_ANSWER = 0.8  # the score that an answer can confirm: textbooks state one in nearly its question's words
 SUSPECT = 450  # a changed question that tells this much is at least suspect
 DIFFERENCE = 1.75  # how much more a difference tells against a match than an agreement for it
 MEASURE = np.dtype(

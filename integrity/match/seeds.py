@@ -22,7 +22,7 @@ SEED = np.dtype(
 )
 CANARY = -1  # in place of an item
 ANCHOR_BITS = 14
-QUESTION_SEEDS, OTHER_SEEDS = 16, 2  # at most, for each part
+QUESTION_SEEDS, OTHER_SEEDS = 12, 2  # at most, for each part
 SHORT = 6  # words: a question this short is also sought by its choices or answer
 _CROWDED = 32  # a 3-gram that this many items share is a last resort
 _PLAIN = 90  # as is one that weighs no more than three common words
@@ -46,7 +46,7 @@ class Lane(NamedTuple):
 @hot
 def bloom_bits(key: Hash) -> Hash:
     one = U64(1)
-    return one << (key >> U64(20) & U64(63)) | one << (key >> U64(26) & U64(63)) | one << (key >> U64(32) & U64(63))
+    return one << (key >> U64(32) & U64(63)) | one << (key >> U64(26) & U64(63))
 
 
 @hot

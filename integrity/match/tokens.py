@@ -58,7 +58,7 @@ def pair_hash(first: Hash, second: Hash) -> Hash:
 
 @hot
 def gram_hash(first: Hash, second: Hash, third: Hash) -> Hash:
-    return first * _K1 + second * _K2 + third * _K3
+    return (first + (second << U64(1)) + (third << U64(2))) * _K3
 
 
 @step

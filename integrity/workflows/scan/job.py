@@ -17,6 +17,7 @@ FINDING = np.dtype(
     [("member", "<i8"), ("row", "<i8"), *((name, MATCH[name].newbyteorder("<")) for name in (MATCH.names or ())[1:])]
 )
 EXCERPTS = 3  # for each item
+_MEASURED = 1 << 20  # characters
 _AROUND, _LONGEST_EXCERPT = 160, 6000  # characters
 
 
@@ -74,28 +75,52 @@ class Job:
         return self.search(reader, reader.coverage)
 
     def search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
-        collector = _Collector(coverage)
+        collector = _Collector(self._matcher, coverage)
         for batch in batches:
-            if chosen := self._matcher.screen(batch.data, batch.starts, batch.ends):
-                texts = [batch.text(k) for k in chosen]
-                collector.add(batch, batch.rows[chosen], texts, *self._matcher.match(texts))
+            for k in self._matcher.screen(batch.data, batch.starts, batch.ends):
+                collector.add(batch, k)
         return encode(collector.findings())
 
 
 class _Collector:
-    def __init__(self, coverage: Coverage) -> None:
-        self._coverage = coverage
+    """Measures the documents that passed the screen, many at a time, and keeps what was found."""
+
+    def __init__(self, matcher: Matcher, coverage: Coverage) -> None:
+        self._matcher, self._coverage = matcher, coverage
+        self._texts: list[str] = []
+        self._places: list[tuple[int, ...]] = []  # each text's member, row, base, and own characters
+        self._size = 0
         self._members: dict[str, int] = {}
         self._packed = bytearray()
         self._best: dict[int, list[tuple[tuple[bool, float, bool], Excerpt]]] = {}
         self._canaries: dict[tuple[int, int, int], None] = {}
 
-    def add(self, batch: Batch, rows: Any, texts: Sequence[str], matches: Any, canaries: list[tuple[int, int]]) -> None:
-        matches = matches[(matches["start"] >= batch.own[0]) & (matches["start"] < batch.own[1])]
-        if not len(matches) and not canaries:
-            return
-        member = self._members.setdefault(batch.member, len(self._members))
-        self._canaries.update(dict.fromkeys((member, int(rows[document]), canary) for document, canary in canaries))
+    def add(self, batch: Batch, k: int) -> None:
+        self._texts.append(batch.text(k))
+        self._places.append(
+            (self._members.setdefault(batch.member, len(self._members)), int(batch.rows[k]), batch.base, *batch.own)
+        )
+        self._size += len(self._texts[-1])
+        if self._size > _MEASURED:
+            self._measure()
+
+    def _measure(self) -> None:
+        texts, places = self._texts, np.array(self._places, np.int64).reshape(-1, 5)
+        self._texts, self._places, self._size = [], [], 0
+        matches, canaries = self._matcher.match(texts)
+        self._canaries.update(dict.fromkeys((*places[document, :2].tolist(), canary) for document, canary in canaries))
+        member, row, base, low, high = places[matches["document"]].T
+        own = (matches["start"] >= low) & (matches["start"] < high)
+        self._keep_excerpts(matches[own], texts)
+        found = np.empty(len(matches), FINDING)
+        for name in (MATCH.names or ())[1:]:
+            found[name] = matches[name]
+        found["member"], found["row"] = member, row
+        found["start"] += base
+        found["end"] += base
+        self._packed += found[own].tobytes()
+
+    def _keep_excerpts(self, matches: Any, texts: Sequence[str]) -> None:
         count = len(self._packed) // FINDING.itemsize
         for number, (document, item, start, end, score, answer, doubt) in enumerate(matches.tolist(), count):
             best = self._best.setdefault(item, [])
@@ -107,14 +132,9 @@ class _Collector:
                 best.append(((not doubt, score, answer), excerpt))
                 best.sort(key=lambda entry: entry[0], reverse=True)
                 del best[EXCERPTS:]
-        found = np.empty(len(matches), FINDING)
-        for name in (MATCH.names or ())[1:]:
-            found[name] = matches[name]
-        found["member"], found["row"] = member, rows[matches["document"]]
-        found["start"] += batch.base
-        found["end"] += batch.base
-        self._packed += found.tobytes()
 
     def findings(self) -> Findings:
+        if self._texts:
+            self._measure()
         excerpts = [excerpt for best in self._best.values() for _, excerpt in best]
         return Findings(self._coverage, list(self._members), bytes(self._packed), excerpts, list(self._canaries))
