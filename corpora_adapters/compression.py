@@ -44,7 +44,8 @@ GZIP = Codec(
 ZSTD = Codec("zstd", (".zst", ".zstd"), _zstd_reader, _zstd_writer)
 BZIP2 = Codec("bzip2", (".bz2",), bz2.BZ2Decompressor, lambda file: bz2.BZ2File(file, "w"))
 XZ = Codec("xz", (".xz",), lzma.LZMADecompressor, lambda file: lzma.LZMAFile(file, "w"))  # noqa: SIM115
-SUFFIXES = tuple(suffix for codec in (GZIP, ZSTD, BZIP2, XZ) for suffix in codec.suffixes)
+CODECS = (GZIP, ZSTD, BZIP2, XZ)
+SUFFIXES = tuple(suffix for codec in CODECS for suffix in codec.suffixes)
 _ERRORS: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError, OSError, EOFError)
 
 

@@ -70,7 +70,9 @@ def first_table_row(rows: list[list[str]]) -> int:
             filled(row) >= usual or not row[0].strip() or not rows[at + 1 :] or len(row) >= usual
         ):
             if looks_like_header(row):
-                return at
+                # Of two header rows, the upper one only groups the columns, and so has gaps.
+                below = rows[at + 1] if rows[at + 1 :] else []
+                return at + (filled(row[1:]) < len(row) - 1 and filled(below) == len(row) and looks_like_header(below))
             if filled(row) >= usual:
                 break
     return first + bool(rows and _DECLARED.match(",".join(rows[first]).replace("sep=,", "sep=;") + "\n"))

@@ -8,12 +8,28 @@ from integrity.version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit, open_audit
+    from integrity.registry.verdict import Cutoff
     from integrity.workflows.clean.api import Cleaned, clean
     from integrity.workflows.compare.api import compare
     from integrity.workflows.compare.results import Analysis
+    from integrity.workflows.cutoff import cutoff
+    from integrity.workflows.perturb.api import Perturbed, perturb
     from integrity.workflows.scan.api import scan
 
-__all__ = ["Analysis", "Audit", "Cleaned", "InputError", "clean", "compare", "open_audit", "scan"]
+__all__ = [
+    "Analysis",
+    "Audit",
+    "Cleaned",
+    "Cutoff",
+    "InputError",
+    "Perturbed",
+    "clean",
+    "compare",
+    "cutoff",
+    "open_audit",
+    "perturb",
+    "scan",
+]
 
 # Imported on first use, so that `integrity --help` loads nothing heavy.
 _HOMES = {
@@ -22,6 +38,10 @@ _HOMES = {
     "clean": "workflows.clean.api",
     "Analysis": "workflows.compare.results",
     "compare": "workflows.compare.api",
+    "Cutoff": "registry.verdict",
+    "cutoff": "workflows.cutoff",
+    "Perturbed": "workflows.perturb.api",
+    "perturb": "workflows.perturb.api",
     "open_audit": "audit.folder",
     "scan": "workflows.scan.api",
 }

@@ -7,6 +7,7 @@ import msgspec
 
 from integrity.errors import InputError
 from integrity.files import write_json
+from integrity.registry.verdict import Cutoff
 from integrity.version import VERSION
 
 FORMAT_VERSION = 1
@@ -49,7 +50,8 @@ class Problem(msgspec.Struct):
 
 class CanaryEntry(msgspec.Struct):
     canary: str
-    source: str  # the benchmark that carries it, "--canary" or "registry"
+    source: str  # the benchmark that carries it, or "--canary"
+    from_registry: bool = False
     documents: int = 0
     shard: str | None = None  # the first find
     row: int | None = None
@@ -75,6 +77,7 @@ class Manifest(msgspec.Struct):
     corpora: list[CorpusEntry] = []
     corpus_sha256: str = ""  # of the shards' names, sizes and document counts
     canaries: list[CanaryEntry] = []
+    cutoffs: list[Cutoff] = []
     unread: list[Problem] = []
     damaged_records: int = 0
     damaged: list[Problem] = []

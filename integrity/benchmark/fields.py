@@ -42,6 +42,7 @@ class Fields:
     context: str | None = None
     id: str | None = None
     subject: str | None = None
+    literal: bool = False  # whether answers are known to be the choices' own text, and not keys
 
     def described(self) -> dict[str, str]:
         roles = {
@@ -82,6 +83,8 @@ def has_header(rows: list[list[str]], asked: Fields) -> bool:
         return True
     if not tables.looks_like_header(rows[0]):
         return False
+    if sum(len(name) > 1 and any(name in names for names in _KNOWN.values()) for name in first) * 2 >= len(first):
+        return True
     columns = [[row[at].strip() for row in rows[1:_SAMPLE] if at < len(row)] for at in range(len(first))]
     if any(
         cell.strip() and cell.strip() in column

@@ -57,14 +57,14 @@ def load(source: Any, asked: Fields = Fields(), name: str | None = None) -> Benc
         parts.append(
             _part(str(file), stem, records, rows, sheet.document, header=sheet.header, separator=sheet.separator)
         )
-    return _assemble(name or _name_of(path), str(path), parts, asked, warnings)
+    return _assemble(name or name_of(path), str(path), parts, asked, warnings)
 
 
 def stem_of(path: PurePath) -> str:
     return PurePath(compression.without_suffix(path.name)).stem
 
 
-def _name_of(path: Path) -> str:
+def name_of(path: Path) -> str:
     """The file's stem, or where that is "test" or the like, its folder's name."""
     own = Path(os.path.abspath(path))
     names = [own.name if path.is_dir() else stem_of(path), *(parent.name for parent in own.parents)]

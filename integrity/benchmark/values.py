@@ -114,6 +114,7 @@ def resolve(answers: Sequence[Any], choices: Sequence[Choices]) -> tuple[list[in
     )
     if all(type(answer) is int and 0 <= answer < len(own.texts) for answer, own in zip(answers, choices, strict=True)):
         literal = False
+    literal = literal and not all(text in own.labels for text, own in keyed)
     numbers = [
         (int(key[1]), len(own.texts))
         for text, own in keyed

@@ -33,6 +33,9 @@ def compare(
     twins: Annotated[
         list[str] | None, _option("Systems", "SCORES", "The systems' scores on perturbed twins. Repeatable.")
     ] = None,
+    originals: Annotated[
+        str | None, _option("Systems", "FILE", "The table of twins and originals that `perturb` wrote.")
+    ] = None,
     system: Annotated[
         list[str] | None, _option("Systems", "NAME", "Compare only these; * is a wildcard. Repeatable.")
     ] = None,

@@ -14,7 +14,10 @@ import typer
 from integrity.cli import console
 from integrity.cli.clean import clean
 from integrity.cli.compare import compare
+from integrity.cli.cutoff import cutoff
 from integrity.cli.demo import demo
+from integrity.cli.perturb import perturb
+from integrity.cli.registry import registry
 from integrity.cli.scan import scan
 from integrity.errors import InputError
 from integrity.version import VERSION
@@ -26,9 +29,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, compare):
+for command in (scan, compare, cutoff):
     app.command(rich_help_panel="Main commands")(command)
-for other in (clean, demo):
+for other in (clean, perturb, registry, demo):
     app.command(rich_help_panel="More commands")(other)
 
 

@@ -27,3 +27,9 @@ TextField = Annotated[
     typer.Option(metavar="FIELD", help="Scan only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),
 ]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Processes to use.", show_default="every core")]
+Models = Annotated[
+    list[str] | None, typer.Option("--model", "-m", metavar="NAME", help="A model, by any of its ids. Repeatable.")
+]
+RegistryFiles = Annotated[
+    list[str] | None, typer.Option("--registry", metavar="FILE", help="Your own dates, as TOML. Repeatable.")
+]

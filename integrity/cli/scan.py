@@ -30,6 +30,8 @@ def scan(
     canary: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A canary string to look for. Repeatable.")
     ] = None,
+    model: options.Models = None,
+    registry: options.RegistryFiles = None,
     question: options.Question = None,
     answer: options.Answer = None,
     choices: options.Choices = None,
@@ -53,7 +55,16 @@ def scan(
     output = output.expanduser()
     execute(
         Request(
-            [benchmark, *several(more)], corpus, None, output, fields, several(text_field), several(canary), workers
+            [benchmark, *several(more)],
+            corpus,
+            None,
+            output,
+            fields,
+            several(text_field),
+            several(canary),
+            workers,
+            several(model, split=True),
+            several(registry),
         ),
         console.Terminal(),
     )

@@ -7,12 +7,14 @@ import tempfile
 import unicodedata
 from pathlib import Path
 
+from integrity.benchmark import options
+
 
 @functools.cache
 def source_digest() -> str:
     """Changes whenever anything that decides a match does."""
     digest = hashlib.sha256(unicodedata.unidata_version.encode())
-    for path in sorted(Path(__file__).parent.iterdir()):
+    for path in [*sorted(Path(__file__).parent.iterdir()), Path(options.__file__)]:
         if path.suffix in (".py", ".txt"):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -23,8 +23,15 @@ class CanaryFinder:
             numbers.setdefault(phrase, []).append(number)
         self._automaton = ahocorasick.Automaton()
         for phrase, holders in numbers.items():
-            self._automaton.add_word(phrase, holders)
+            self._automaton.add_word(phrase, (len(phrase), holders))
         self._automaton.make_automaton()
 
     def __call__(self, text: str) -> set[int]:
-        return {number for _, holders in self._automaton.iter(" ".join(words(text))) for number in holders}
+        found = [(end + 1 - size, end, holders) for end, (size, holders) in self._automaton.iter(" ".join(words(text)))]
+        # GPQA's canary holds BIG-bench's. Only the longer one is really there.
+        numbers: set[int] = set()
+        reach = -1
+        for _, end, holders in sorted(found, key=lambda entry: (entry[0], -entry[1])):
+            numbers.update(holders if end > reach else ())
+            reach = max(reach, end)
+        return numbers

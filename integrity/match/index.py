@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.benchmark.item import Item
+from integrity.benchmark.options import with_options_apart
 from integrity.match.align import LONGEST
 from integrity.match.jit import Array
-from integrity.match.options import with_options_apart
 from integrity.match.sentences import mark_sentences
 from integrity.match.texts import tokenise
 from integrity.match.weights import weigh
@@ -33,7 +33,7 @@ TRAITS = np.dtype(
     align=True,
 )
 _FINAL_ANSWER = re.compile(r"####\s*(.{1,80}?)\s*\Z|\\boxed\{((?:[^{}]|\{[^{}]*\}){1,80})\}(?!.*\\boxed)", re.DOTALL)
-_GROUPED = re.compile(r"\s*[-$]?\d{1,3}(,\d{3})+\s*")
+_GROUPED = re.compile(r"\s*[-$]?(\d{1,3}(,\d{3})+|\d+)(\.0)?\s*")
 _STOCK = 10
 
 
@@ -113,7 +113,7 @@ def _final_answer(answer: str) -> str:
 
 
 def _plain_number(answer: str) -> str:
-    return answer.replace(",", "") if len(answer) < 30 and _GROUPED.fullmatch(answer) else answer
+    return answer.replace(",", "").removesuffix(".0") if len(answer) < 30 and _GROUPED.fullmatch(answer) else answer
 
 
 def _compare_repeated(items: Sequence[Item], traits: Array) -> set[int]:

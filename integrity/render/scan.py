@@ -11,6 +11,7 @@ from integrity.audit import subsets, tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import BenchmarkEntry, Manifest, Problem
 from integrity.audit.verdicts import CONTAMINATED, SUSPECT
+from integrity.render.cutoff import verdict_line
 from integrity.render.words import count, one_line, percent, place, size
 
 HIGHLIGHT = "black on yellow"
@@ -42,6 +43,7 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
             )
         first += entry.items
         yield Text()
+    yield from map(verdict_line, manifest.cutoffs)
     yield from _coverage(manifest)
     yield Text(one_line(f"Audit: {audit.path}. Clean items: {audit.path / subsets.FOLDERS[manifest.complete]}"))
     yield Text(one_line(manifest.signature), "dim")
@@ -86,7 +88,7 @@ def _leak(excerpt: dict[str, Any], verdict: str, reason: str | None) -> Iterator
 def _coverage(manifest: Manifest) -> Iterator[Text]:
     for canary in manifest.canaries:
         where = f"found in {count(canary.documents, 'document')}, first {place(canary.shard or '', canary.row)}"
-        if canary.documents or canary.source != "registry":
+        if canary.documents or not canary.from_registry:
             name = f"Canary {canary.canary!r}" if canary.source == "--canary" else f"Canary of {canary.source}"
             yield Text(
                 one_line(f"{name}: {where if canary.documents else 'not found'}."),

@@ -24,6 +24,7 @@ _DESCRIBING = frozenset(
     contaminated split subject category originalid""".split()
 )
 _PERCENT_NAME = re.compile(r"pass|acc|percent|pct")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average", "avg", "overall")
 _SAMPLE = 200
 Records = Sequence[dict[str, Any]]
 
@@ -43,6 +44,10 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
     id_column = column_named([column for column in columns if normal(column) not in reserved], IDS) or column_named(
         columns, "id"
     )
+    notes: list[str] = []
+    if len(records) > 1 and normal(as_id(records[-1].get(id_column or columns[0]))) in _TOTALS:
+        notes.append(f"left out row {rows[-1]}, which is a total")
+        records = records[:-1]
     system_column = column_named(columns, _SYSTEMS)
     members: dict[str, list[int]] = defaultdict(list)
     for at, record in enumerate(records):
@@ -52,7 +57,6 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
         records,
         [column for column in columns if column not in (id_column, system_column) and normal(column) not in reserved],
     )
-    notes: list[str] = []
     leaves = list(dict.fromkeys(column.partition(".")[2] for column in scored if column not in columns))
     is_metric = [normal(column) in METRICS or normal(column) == normal(wanted.metric or "?") for column in scored]
     if generated.applies(columns, wanted, has_scores=any(is_metric)):

@@ -30,6 +30,7 @@ RECORDS = [
         ("a.txt", SEMICOLONS.replace(";", "\t").encode("utf-16")),
         ("a.csv", "Quiz export,,,,\n,,,,\n" + CSV + ",,,,\n\n"),
         ("a.csv", "Quiz export\n\n" + CSV.replace("id,question", " ID , Question ")),
+        ("a.csv", "Item,,Options,Options 2,Key\n" + CSV),
         ("a.csv.gz", gzip.compress(CSV.encode())),
         ("a.jsonl", b"\xef\xbb\xbf" + lines(RECORDS).replace(b"\n", b"\r\n\r\n")),
         ("a.json", lines(RECORDS)),
@@ -99,6 +100,7 @@ def test_repeated_ids_fall_back_to_rows_with_a_warning():
 @pytest.mark.parametrize(
     ("name", "data", "asked", "message"),
     [
+        ("a.csv", "id,answer\np1,30\np2,75\n", Fields(), "id, answer.*--question"),
         ("a.jsonl", "", Fields(), "holds no items"),
         ("a.jsonl", lines([{"left": Q1, "right": Q2}]), Fields(), "left, right.*--question"),
         ("a.jsonl", lines(RECORDS), Fields("qestion"), "Did you mean 'question'"),

@@ -27,6 +27,7 @@ def halves(n):
     "files",
     [
         {"s.csv": WIDE},
+        {"s.csv": WIDE + "Total,9,2\n"},
         {
             "s.csv": "Results\n\n"
             + WIDE.replace(",1", ";1.0").replace(",0", ";0.0").replace(",", ";").replace(".", ",").replace("id", "ID")

@@ -103,7 +103,7 @@ def test_several_benchmarks_and_canaries(cli, bench, corpus, tmp_path):
         "scan", bench, corpus, "-b", second, "--canary", "violet walrus", "--canary", "amber walrus", "--json"
     ).json
     assert [(entry["name"], entry["contaminated"]) for entry in result["benchmarks"]] == [("bench", 1), ("more", 1)]
-    assert [entry["documents"] for entry in result["canaries"]] == [1, 0, 1]
+    assert [entry["documents"] for entry in result["canaries"] if not entry["from_registry"]] == [1, 0, 1]
 
 
 def test_users_text_cannot_drive_the_terminal(cli, tmp_path):

@@ -30,6 +30,7 @@ def compare(
     suspect: str | None = None,
     reference: Any = (),
     twins: Any = (),
+    originals: Any = None,
     system: str | Sequence[str] = (),
     where: str | Sequence[str] = (),
     metric: str | None = None,
@@ -69,5 +70,6 @@ def compare(
             date,
             suspect,
             settings,
+            originals,
         )
     )

@@ -43,6 +43,7 @@ class Request:
     date: Any
     suspects: str | None
     settings: Settings
+    originals: Any = None
 
 
 def execute(request: Request) -> Analysis:
@@ -64,6 +65,8 @@ def execute(request: Request) -> Analysis:
         for system in references
     ]
     by_reference = _reference_scores(others, reduced[0], ids, log)
+    if request.originals is not None:
+        _name_originals(twins, request.originals)
     by_twin = _twin_scores(twins, [*reduced, *others], reduced[0], ids, log)
     analysis = analyse(study, targets[0].metric, by_reference, by_twin, log)
     if request.audit:
@@ -258,6 +261,19 @@ def _reference_scores(references: list[Reduced], first: Reduced, ids: list[str],
         if lacking <= (1 - _COVERAGE) * len(ids):
             found[reference.system.name] = values
     return found
+
+
+def _name_originals(twins: list[System], table: Any) -> None:
+    """For twins whose own file had no room for `original_id`."""
+    label, records, _, _ = slices.read_table(table, "originals")
+    originals = {as_id(record.get("id")): record.get("original_id") for record in records}
+    for twin in twins:
+        if unknown := [id_ for id_ in twin.ids if originals.get(id_) is None]:
+            raise InputError(
+                f"{label}: has no `id` {unknown[0]!r} with an `original_id`. "
+                "Give the table that `integrity perturb` wrote for these twins."
+            )
+        twin.records = [{"original_id": originals[id_]} for id_ in twin.ids]
 
 
 def _twin_scores(

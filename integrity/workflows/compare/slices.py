@@ -51,7 +51,7 @@ def from_audit(audit: Audit, benchmark: str | None, log: Log) -> Labelled:
     return Labelled(side, {row["id"]: row["verdict"] for row in rows}, records)
 
 
-def _table(source: Any, what: str) -> tuple[str, list[dict[str, Any]], list[int], str | None]:
+def read_table(source: Any, what: str) -> tuple[str, list[dict[str, Any]], list[int], str | None]:
     """Its name, its records, their rows, and its id column."""
     if isinstance(source, str | os.PathLike):
         sheet = read_sheet(Path(source).expanduser())
@@ -66,7 +66,7 @@ def _table(source: Any, what: str) -> tuple[str, list[dict[str, Any]], list[int]
 
 
 def from_table(source: Any) -> Labelled:
-    label, records, rows, id_column = _table(source, "slices")
+    label, records, rows, id_column = read_table(source, "slices")
     verdict_column = column_named(columns_of(records), "verdict slice")
     if not id_column or not verdict_column:
         raise InputError(
@@ -144,7 +144,7 @@ def groups_of(group: str, ids: Sequence[str], holders: Sequence[Sequence[dict[st
         lines = read_lines(Path(group))
         known = dict(zip(map(str, range(len(lines))), lines, strict=True))
         if group.lower().endswith((".csv", ".tsv", ".jsonl", ".parquet")):
-            _, records, _, id_column = _table(group, "groups")
+            _, records, _, id_column = read_table(group, "groups")
             known = (
                 {as_id(record.pop(id_column)): str(list(record.values())) for record in records} if id_column else known
             )

@@ -31,6 +31,8 @@ def scan(
     id: str | None = None,
     text_field: str | Sequence[str] = (),
     canary: str | Sequence[str] = (),
+    model: str | Sequence[str] = (),
+    registry: Any = (),
 ) -> Audit:
     """Find a benchmark's items in a corpus.
 
@@ -55,6 +57,8 @@ def scan(
         several(text_field),
         several(canary),
         workers,
+        several(model, split=True),
+        several(registry),
     )
     execute(request, Listener())
     audit = opened(folder, keeper)

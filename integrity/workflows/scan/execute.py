@@ -85,6 +85,7 @@ def _describe(plan: Plan, request: Request) -> Manifest:
             for name in plan.corpora
         ],
         canaries=plan.canaries,
+        cutoffs=plan.cutoffs,
         warnings=list(plan.warnings),
     )
 

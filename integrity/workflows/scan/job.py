@@ -108,7 +108,9 @@ class _Collector:
         texts, places = self._texts, np.array(self._places, np.int64).reshape(-1, 5)
         self._texts, self._places, self._size = [], [], 0
         matches, canaries = self._matcher.match(texts)
-        self._canaries.update(dict.fromkeys((*places[document, :2].tolist(), canary) for document, canary in canaries))
+        self._canaries.update(
+            dict.fromkeys((int(places[document, 0]), int(places[document, 1]), canary) for document, canary in canaries)
+        )
         member, row, base, low, high = places[matches["document"]].T
         own = (matches["start"] >= low) & (matches["start"] < high)
         self._keep_excerpts(matches[own], texts)

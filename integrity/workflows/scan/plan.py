@@ -17,6 +17,9 @@ from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Benchmark
 from integrity.benchmark.load import load
 from integrity.errors import InputError
+from integrity.registry.store import Registry
+from integrity.registry.verdict import Cutoff, judge
+from integrity.workflows.cutoff import material_named, snapshots
 
 MEMORY = "<memory>"
 _PEEKED = 8  # shards in which the text fields are looked for
@@ -32,6 +35,8 @@ class Request:
     text_fields: tuple[str, ...] = ()
     canaries: tuple[str, ...] = ()
     workers: int | None = None
+    models: tuple[str, ...] = ()
+    registries: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Plan:
     listing: Listing
     memory: Any  # the corpus, if it is not in files
     warnings: list[str]
+    cutoffs: list[Cutoff]
 
 
 def make_plan(request: Request) -> Plan:
@@ -50,11 +56,18 @@ def make_plan(request: Request) -> Plan:
     folder.check_claimable(request.output)
     benchmarks = _named_apart([load(source, request.fields) for source in request.benchmarks])
     warnings = [warning for benchmark in benchmarks for warning in benchmark.warnings]
-    canaries = _canaries(benchmarks, request.canaries)
+    registry = Registry(request.registries)
+    models = [entry for name in request.models for entry in snapshots(name, registry)]
+    cutoffs = [
+        judge(model, material_named(benchmark.name, registry), registry, alias)
+        for benchmark in benchmarks
+        for model, alias in models
+    ]
+    canaries = _canaries(benchmarks, request.canaries, registry)
     arguments = list(request.corpora)
     if not arguments:
         listing = Listing([Shard(MEMORY, MEMORY, None, "")])
-        return Plan(benchmarks, canaries, [MEMORY], listing, request.memory, warnings)
+        return Plan(benchmarks, canaries, [MEMORY], listing, request.memory, warnings, cutoffs)
 
     files = [Path(part.path) for benchmark in benchmarks for part in benchmark.parts if part.path]
     own = {path.resolve() for path in files}
@@ -87,7 +100,7 @@ def make_plan(request: Request) -> Plan:
     ][:20]
     warnings += _copies(files, listing.shards)
     _check_text_fields(listing.shards, request.text_fields)
-    return Plan(benchmarks, canaries, arguments, listing, None, warnings)
+    return Plan(benchmarks, canaries, arguments, listing, None, warnings, cutoffs)
 
 
 def no_documents(reasons: Sequence[tuple[str, str]], corpora: Sequence[str]) -> InputError:
@@ -120,14 +133,21 @@ def _named_apart(benchmarks: list[Benchmark]) -> list[Benchmark]:
     return named
 
 
-def _canaries(benchmarks: Sequence[Benchmark], given: Sequence[str]) -> list[CanaryEntry]:
+def _canaries(benchmarks: Sequence[Benchmark], given: Sequence[str], registry: Registry) -> list[CanaryEntry]:
     for canary in given:
         if sum(map(str.isalnum, canary)) < 4:
             raise InputError(f"--canary {canary!r} is too short to search for. Give the whole canary string.")
     sources = dict.fromkeys(given, "--canary")
     for benchmark in benchmarks:
         sources |= {canary: benchmark.name for canary in benchmark.canaries if sum(map(str.isalnum, canary)) >= 8}
-    return [CanaryEntry(canary, source) for canary, source in sources.items()]
+    owners: dict[str, list[str]] = {}
+    for entry in registry.benchmarks.entries.values():
+        if sum(map(str.isalnum, entry.canary)) >= 8 and not any(
+            entry.canary in canary.split() or entry.canary == canary for canary in sources
+        ):
+            owners.setdefault(entry.canary, []).append(entry.id)
+    known = [CanaryEntry(canary, ", ".join(names), from_registry=True) for canary, names in owners.items()]
+    return [CanaryEntry(canary, source) for canary, source in sources.items()] + known
 
 
 def _copies(files: Sequence[Path], shards: Sequence[Shard]) -> list[str]:

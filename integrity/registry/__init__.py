@@ -1,0 +1,1 @@
+"""Dates of models, benchmarks and corpora, as data, and what follows from them."""
