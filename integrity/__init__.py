@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from integrity.workflows.compare.results import Analysis
     from integrity.workflows.cutoff import cutoff
     from integrity.workflows.perturb.api import Perturbed, perturb
+    from integrity.workflows.report import report, review
     from integrity.workflows.scan.api import scan
 
 __all__ = [
@@ -28,6 +29,8 @@ __all__ = [
     "cutoff",
     "open_audit",
     "perturb",
+    "report",
+    "review",
     "scan",
 ]
 
@@ -42,6 +45,8 @@ _HOMES = {
     "cutoff": "workflows.cutoff",
     "Perturbed": "workflows.perturb.api",
     "perturb": "workflows.perturb.api",
+    "report": "workflows.report",
+    "review": "workflows.report",
     "open_audit": "audit.folder",
     "scan": "workflows.scan.api",
 }

@@ -35,6 +35,11 @@ class Audit:
         return tables.read(self.path, "matches")
 
     @functools.cached_property
+    def rules(self) -> pa.Table:
+        """Empty unless the scan measured published rules."""
+        return tables.read(self.path, "rules") if self._manifest.rules else tables.SCHEMAS["rules"].empty_table()
+
+    @functools.cached_property
     def shards(self) -> pa.Table:
         return tables.read(self.path, "shards")
 
@@ -89,6 +94,7 @@ def begin(folder: Path, unfinished: manifest.Manifest) -> None:
     for name in tables.SCHEMAS:
         tables.path_of(folder, name).unlink(missing_ok=True)
     subsets.remove(folder)
-    (folder / ANALYSIS).unlink(missing_ok=True)
+    for derived in (ANALYSIS, "report.html", "report-redacted.html"):
+        (folder / derived).unlink(missing_ok=True)
     for leftover in folder.rglob(f".*{PARTIAL}"):
         leftover.unlink()

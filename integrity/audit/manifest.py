@@ -57,6 +57,27 @@ class CanaryEntry(msgspec.Struct):
     row: int | None = None
 
 
+class RuleEntry(msgspec.Struct):
+    benchmark: str
+    rule: str
+    definition: str
+    source: str
+    departures: str
+    contaminated: int = 0
+    suspect: int = 0
+    clean: int = 0
+    unchecked: int = 0
+
+
+class Overrule(msgspec.Struct):
+    item: int  # its row in items.parquet
+    benchmark: str
+    id: str
+    verdict: str = ""
+    reason: str = ""
+    was: str = ""
+
+
 class Settings(msgspec.Struct):
     method: str = METHOD
     threshold: float = THRESHOLD
@@ -77,6 +98,8 @@ class Manifest(msgspec.Struct):
     corpora: list[CorpusEntry] = []
     corpus_sha256: str = ""  # of the shards' names, sizes and document counts
     canaries: list[CanaryEntry] = []
+    rules: list[RuleEntry] = []
+    overrules: list[Overrule] = []
     cutoffs: list[Cutoff] = []
     unread: list[Problem] = []
     damaged_records: int = 0
@@ -95,6 +118,7 @@ def signature(manifest: Manifest) -> str:
         "benchmark": " ".join(benchmarks.split()),
         "corpus": manifest.corpus_sha256[:8],
         "fields": ",".join(manifest.settings.text_fields),
+        "overruled": len(manifest.overrules) or "",
         "documents": manifest.documents,
         "complete": "yes" if manifest.complete else "no",
     }

@@ -43,6 +43,7 @@ SCHEMAS = {
             ("record", _LONG),
         ]
     ),
+    "rules": pa.schema([*_ITEM, ("rule", _TEXT), ("verdict", _TEXT), ("share", _FLOAT)]),
     "canaries": pa.schema([("canary", _TEXT), *_PLACE]),
     "shards": pa.schema(
         [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from integrity.audit.manifest import Totals
+from integrity.audit.manifest import Manifest, Totals
 
 CONTAMINATED, SUSPECT, CLEAN, UNCHECKED = VERDICTS = ("contaminated", "suspect", "clean", "unchecked")
 PARTLY_READ = "not found in the part of the corpus that could be read"
@@ -68,7 +68,16 @@ class Tally:
         }
 
 
-def count_into(totals: Totals, verdicts: Sequence[str], answers: Iterable[bool]) -> None:
+def count_into(manifest: Manifest, verdicts: Sequence[str], answers: Sequence[bool]) -> None:
+    """Fill in the totals, of all benchmarks and of each."""
+    _count(manifest.totals, verdicts, answers)
+    first = 0
+    for entry in manifest.benchmarks:
+        _count(entry, verdicts[first : first + entry.items], answers[first : first + entry.items])
+        first += entry.items
+
+
+def _count(totals: Totals, verdicts: Sequence[str], answers: Iterable[bool]) -> None:
     counts = Counter(verdicts)
     totals.items = len(verdicts)
     for verdict in VERDICTS:

@@ -20,6 +20,7 @@ def compare(
     ],
     audit: Annotated[str | None, _option("Slices", "DIR", "Slice by an audit, and save the analysis in it.")] = None,
     benchmark: Annotated[str | None, _option("Slices", "NAME", "Which benchmark of the audit was scored.")] = None,
+    rule: Annotated[str | None, _option("Slices", "NAME", "Slice by one of the audit's published rules.")] = None,
     slices: Annotated[str | None, _option("Slices", "FILE", "Slice by a table of `id` and `verdict`.")] = None,
     date_column: Annotated[str | None, _option("Slices", "COLUMN", "Slice by the items' dates, at --date.")] = None,
     date: Annotated[str | None, _option("Slices", "YYYY-MM-DD", "Earlier items count as contaminated.")] = None,

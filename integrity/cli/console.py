@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from integrity.render.words import inert, size
+from integrity.words import inert, size
 from integrity.workflows.listener import Listener
 
 if TYPE_CHECKING:

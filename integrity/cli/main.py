@@ -18,6 +18,7 @@ from integrity.cli.cutoff import cutoff
 from integrity.cli.demo import demo
 from integrity.cli.perturb import perturb
 from integrity.cli.registry import registry
+from integrity.cli.report import report
 from integrity.cli.scan import scan
 from integrity.errors import InputError
 from integrity.version import VERSION
@@ -31,7 +32,7 @@ app = typer.Typer(
 )
 for command in (scan, compare, cutoff):
     app.command(rich_help_panel="Main commands")(command)
-for other in (clean, perturb, registry, demo):
+for other in (report, clean, perturb, registry, demo):
     app.command(rich_help_panel="More commands")(other)
 
 

@@ -7,7 +7,7 @@ import typer
 
 from integrity.cli import console, options
 from integrity.errors import InputError
-from integrity.render.words import count, inert
+from integrity.words import count, inert
 
 
 def registry(

@@ -30,6 +30,12 @@ def scan(
     canary: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A canary string to look for. Repeatable.")
     ] = None,
+    rules: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LIST", help="Also measure published overlap rules: all, or such as gpt3,llama2,ngram:10."
+        ),
+    ] = None,
     model: options.Models = None,
     registry: options.RegistryFiles = None,
     question: options.Question = None,
@@ -65,6 +71,7 @@ def scan(
             workers,
             several(model, split=True),
             several(registry),
+            several(rules, split=True),
         ),
         console.Terminal(),
     )

@@ -14,8 +14,8 @@ from integrity.benchmark import options
 def source_digest() -> str:
     """Changes whenever anything that decides a match does."""
     digest = hashlib.sha256(unicodedata.unidata_version.encode())
-    for path in [*sorted(Path(__file__).parent.iterdir()), Path(options.__file__)]:
-        if path.suffix in (".py", ".txt"):
+    for path in [*sorted(Path(__file__).parent.rglob("*")), Path(options.__file__)]:
+        if path.suffix in (".py", ".txt") and "__pycache__" not in path.parts:
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from integrity.render.grid import grid
-from integrity.render.words import one_line
 from integrity.stats.multiple import NAMES
+from integrity.words import one_line
 from integrity.workflows.compare.effects import NOT_IDENTIFIABLE
 from integrity.workflows.compare.pairs import INCONCLUSIVE
 from integrity.workflows.compare.results import ALL, Analysis, Comparison

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from integrity.registry.verdict import AFTER_RELEASE, BEFORE_CUTOFF, Cutoff
 from integrity.render.grid import grid
-from integrity.render.words import one_line
+from integrity.words import one_line
 
 _STYLES = {BEFORE_CUTOFF: "bold red", AFTER_RELEASE: "bold green"}
 _COLUMNS = {

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from integrity.render.words import one_line
+from integrity.words import one_line
 
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from integrity.audit import subsets, tables
 from integrity.audit.folder import Audit, manifest_of
-from integrity.audit.manifest import BenchmarkEntry, Manifest, Problem
+from integrity.audit.manifest import THRESHOLD, BenchmarkEntry, Manifest, Problem
 from integrity.audit.verdicts import CONTAMINATED, SUSPECT
 from integrity.render.cutoff import verdict_line
-from integrity.render.words import count, one_line, percent, place, size
+from integrity.words import count, one_line, percent, place, size
 
 HIGHLIGHT = "black on yellow"
 _SHOWN, _LISTED = 3, 10
@@ -36,6 +36,8 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
     first = 0
     for entry in manifest.benchmarks:
         yield from _headline(entry, complete=manifest.complete)
+        if rules := [f"{own.rule} {own.contaminated:,}" for own in manifest.rules if own.benchmark == entry.name]:
+            yield Text(f"  Contaminated by published rules: {', '.join(rules)}")
         for item in [at for at in flagged if first <= at < first + entry.items and at in best][:_SHOWN]:
             yield Text()
             yield from _leak(
@@ -43,9 +45,19 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
             )
         first += entry.items
         yield Text()
+    if manifest.overrules or manifest.settings.threshold != THRESHOLD:
+        yield Text(
+            f"An earlier review applies: threshold {manifest.settings.threshold:g}, "
+            f"{count(len(manifest.overrules), 'verdict')} overruled.",
+            "yellow",
+        )
     yield from map(verdict_line, manifest.cutoffs)
     yield from _coverage(manifest)
-    yield Text(one_line(f"Audit: {audit.path}. Clean items: {audit.path / subsets.FOLDERS[manifest.complete]}"))
+    yield Text(
+        one_line(
+            f"Report: {audit.path / 'report.html'}. Clean items: {audit.path / subsets.FOLDERS[manifest.complete]}"
+        )
+    )
     yield Text(one_line(manifest.signature), "dim")
 
 

@@ -102,11 +102,12 @@ def execute(
 
 def _leaks(audit: Audit, items: set[int], *, suspects: bool) -> dict[str, Leaks]:
     threshold = manifest_of(audit).settings.threshold
+    overruled = {entry.item for entry in manifest_of(audit).overrules}  # all their matches count, however weak
     leaks: dict[str, Leaks] = defaultdict(lambda: defaultdict(list))
     for batch in tables.batches(audit.path, "matches", _MATCH):
         for match in batch.to_pylist():
             doubt, item = match.pop("doubt"), match.pop("item")
-            if item in items and (suspects or (doubt is None and match["score"] >= threshold)):
+            if item in items and (suspects or item in overruled or (doubt is None and match["score"] >= threshold)):
                 leaks[match.pop("shard")][match.pop("row")].append(match)
     return dict(leaks)
 

@@ -24,6 +24,7 @@ def compare(
     *scores: Any,
     audit: "str | os.PathLike[str] | Audit | None" = None,
     benchmark: str | None = None,
+    rule: str | None = None,
     slices: Any = None,
     date_column: str | None = None,
     date: Any = None,
@@ -71,5 +72,6 @@ def compare(
             suspect,
             settings,
             originals,
+            rule,
         )
     )

@@ -15,6 +15,7 @@ from integrity.audit.folder import ANALYSIS, Audit
 from integrity.audit.verdicts import CLEAN, CONTAMINATED
 from integrity.errors import InputError
 from integrity.files import write_json
+from integrity.reporting import page
 from integrity.scores.load import load
 from integrity.scores.system import System, Wanted, as_id
 from integrity.stats.estimate import Values
@@ -44,6 +45,7 @@ class Request:
     suspects: str | None
     settings: Settings
     originals: Any = None
+    rule: str | None = None
 
 
 def execute(request: Request) -> Analysis:
@@ -72,6 +74,7 @@ def execute(request: Request) -> Analysis:
     if request.audit:
         try:
             write_json(request.audit.path / ANALYSIS, analysis)
+            page.write(request.audit)
         except OSError as error:
             return dataclasses.replace(
                 analysis, warnings=(*analysis.warnings, f"the analysis could not be saved in the audit ({error}).")
@@ -98,7 +101,8 @@ def analyse(
         tuple(dict.fromkeys(log.notes)),
         tuple(dict.fromkeys(log.warnings)),
     )
-    return dataclasses.replace(analysis, sentences=tuple(sentences(analysis)))
+    basis = [f"The items were {note}." for note in log.notes if note.startswith("sliced by")]
+    return dataclasses.replace(analysis, sentences=(*sentences(analysis), *basis))
 
 
 def _check(request: Request) -> None:
@@ -123,6 +127,7 @@ def _check(request: Request) -> None:
         )
         > 1,
         "--where takes COLUMN=VALUE, such as platform=leetcode.": any("=" not in entry for entry in request.where),
+        "--rule slices by an audit's published rule. Give --audit too.": request.rule and not request.audit,
         "no scores were given.": not request.scores,
     }
     if problem := next((message for message, applies in problems.items() if applies), None):
@@ -199,7 +204,7 @@ def _study(request: Request, systems: list[Reduced], ids: list[str], rows: list[
     verdicts = None
     if request.audit or request.slices is not None:
         labelled = (
-            slices.from_audit(request.audit, request.benchmark, log)
+            slices.from_audit(request.audit, request.benchmark, request.rule, log)
             if request.audit
             else slices.from_table(request.slices)
         )

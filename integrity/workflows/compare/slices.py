@@ -13,8 +13,10 @@ import numpy as np
 from integrity import dates
 from integrity.audit import tables
 from integrity.audit.folder import Audit, manifest_of
+from integrity.audit.manifest import THRESHOLD
 from integrity.audit.verdicts import CLEAN, CONTAMINATED, SUSPECT, UNCHECKED, VERDICTS
 from integrity.errors import InputError
+from integrity.match.rules.definitions import named
 from integrity.scores.join import Side, join
 from integrity.scores.system import as_id
 from integrity.scores.tables import IDS, column_named, columns_of
@@ -32,7 +34,7 @@ class Labelled:
     records: dict[str, dict[str, Any]]
 
 
-def from_audit(audit: Audit, benchmark: str | None, log: Log) -> Labelled:
+def from_audit(audit: Audit, benchmark: str | None, rule: str | None, log: Log) -> Labelled:
     names = [entry.name for entry in manifest_of(audit).benchmarks]
     if benchmark not in names and (benchmark or len(names) > 1):
         raise InputError(
@@ -48,6 +50,22 @@ def from_audit(audit: Audit, benchmark: str | None, log: Log) -> Labelled:
     ]
     side = Side("the audit", [row["id"] for row in rows], {row["id"]: row["question"] for row in rows})
     records = {row["id"]: {"subject": row["subject"], **msgspec.json.decode(row["record"])} for row in rows}
+    manifest = manifest_of(audit)
+    if rule:
+        wanted, measured = named([rule])[0].name, [entry.rule for entry in manifest.rules]
+        if wanted not in measured:
+            raise InputError(f"{audit.path}: the rule {rule} was not measured. Scan again with --rules {rule}.")
+        rows = [
+            row
+            for row in tables.read(audit.path, "rules").to_pylist()
+            if (row["benchmark"], row["rule"]) == (benchmark or names[0], wanted)
+        ]
+        log.notes.append(f"sliced by the published rule {wanted}")
+    elif manifest.overrules or manifest.settings.threshold != THRESHOLD:
+        log.notes.append(
+            f"the audit was reviewed: threshold {manifest.settings.threshold:g}, verdicts overruled: "
+            f"{len(manifest.overrules)}"
+        )
     return Labelled(side, {row["id"]: row["verdict"] for row in rows}, records)
 
 

@@ -31,6 +31,7 @@ def scan(
     id: str | None = None,
     text_field: str | Sequence[str] = (),
     canary: str | Sequence[str] = (),
+    rules: str | Sequence[str] = (),
     model: str | Sequence[str] = (),
     registry: Any = (),
 ) -> Audit:
@@ -59,6 +60,7 @@ def scan(
         workers,
         several(model, split=True),
         several(registry),
+        several(rules, split=True),
     )
     execute(request, Listener())
     audit = opened(folder, keeper)

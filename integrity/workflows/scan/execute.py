@@ -2,8 +2,11 @@
 
 import contextlib
 import datetime
+import importlib
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpora_adapters.batch import Batch, Coverage
@@ -11,9 +14,10 @@ from corpora_adapters.digest import source_digest as readers_digest
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.shards import Piece, pieces
 from corpora_adapters.source import Reading
-from integrity.audit import folder, manifest
+from integrity.audit import folder, manifest, review
 from integrity.audit.manifest import BenchmarkEntry, CorpusEntry, Manifest, Settings
 from integrity.match import cache
+from integrity.match.rules import definitions
 from integrity.run.journal import Journal, key_of
 from integrity.run.lock import locked
 from integrity.run.pool import Crash, Pool, available_cores
@@ -22,12 +26,14 @@ from integrity.workflows.listener import Listener
 from integrity.workflows.scan.plan import MEMORY, Plan, Request, make_plan
 
 if TYPE_CHECKING:
-    from integrity.workflows.scan.job import Job
+    from integrity.match.rules.counter import Targets
+    from integrity.workflows.scan.job import Findings, Job
 
 _SMALL = 1 << 20  # bytes of corpus that are not worth a worker
 
 
 def execute(request: Request, listener: Listener) -> None:
+    rules = definitions.named(request.rules)
     plan = make_plan(request)
     for benchmark in plan.benchmarks:
         fields = ", ".join(f"{role} = {column}" for role, column in benchmark.fields.items())
@@ -38,16 +44,21 @@ def execute(request: Request, listener: Listener) -> None:
         listener.note("Compiling the matcher for this machine. That takes about half a minute, the first time only.")
     # Imported here so that wrong input is refused at once, without waiting for the kernels.
     from integrity.match.matcher import prepare, warm_up
+    from integrity.match.rules import counter
     from integrity.workflows.scan import job
-    from integrity.workflows.scan.merge import Merger
 
     output = request.output
     output.mkdir(parents=True, exist_ok=True)
     with locked(output), contextlib.closing(Journal(output / folder.JOURNAL)) as journal:
         described = _describe(plan, request)
         folder.begin(output, described)
-        needles = prepare([benchmark.items for benchmark in plan.benchmarks], [entry.canary for entry in plan.canaries])
-        warm_up()
+        items = [benchmark.items for benchmark in plan.benchmarks]
+        with _importing("integrity.reporting.page"):
+            needles = prepare(items, [entry.canary for entry in plan.canaries])
+            warm_up()
+            targets = counter.prepare(items, rules) if rules else None
+            if targets:
+                counter.Counter(targets).add([""])  # loads its kernels before the workers start
         tasks = [piece for shard in plan.listing.shards for piece in pieces(shard)]
         keys = _keys(tasks, plan, request)
         todo = [
@@ -60,16 +71,63 @@ def execute(request: Request, listener: Listener) -> None:
                 f"Resuming: {len(tasks) - len(todo):,} of {len(tasks):,} pieces of the corpus are already scanned."
             )
         for at, result in _search(
-            job.Job(needles, request.text_fields), [tasks[at] for at in todo], plan, request, listener
+            job.Job(needles, request.text_fields, targets), [tasks[at] for at in todo], plan, request, listener
         ):
             journal.add(keys[todo[at]], result)
-        findings = ((piece, job.decode(journal[key])) for piece, key in zip(tasks, keys, strict=True))
-        Merger(plan, described).write(output, findings, needles.unchecked)
-        described.finished, described.signature = True, manifest.signature(described)
-        manifest.save(output, described)
+        _finish(
+            output,
+            described,
+            plan,
+            needles.unchecked,
+            rules,
+            targets,
+            ((piece, job.decode(journal[key])) for piece, key in zip(tasks, keys, strict=True)),
+        )
         journal.keep_only(keys)
     for warning in described.warnings[len(plan.warnings) :]:
         listener.warn(warning)
+
+
+@contextlib.contextmanager
+def _importing(module: str) -> Iterator[None]:
+    """Import what is needed at the end while the kernels, which release the GIL, build the index."""
+    thread = threading.Thread(target=importlib.import_module, args=(module,))
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
+def _finish(
+    output: Path,
+    described: Manifest,
+    plan: Plan,
+    unchecked: dict[int, str],
+    rules: Sequence[definitions.Rule],
+    targets: "Targets | None",
+    findings: Iterable[tuple[Piece, "Findings"]],
+) -> None:
+    from integrity.match.rules.counter import Counter
+    from integrity.reporting import page
+    from integrity.workflows.scan import rules as rule_results
+    from integrity.workflows.scan.merge import Merger
+
+    counter = Counter(targets) if targets else None
+
+    def counted() -> Iterator[tuple[Piece, "Findings"]]:
+        for piece, found in findings:
+            if counter:
+                counter.merge(found.rules)
+            yield piece, found
+
+    Merger(plan, described).write(output, counted(), unchecked)
+    if counter:
+        rule_results.write(output, described, plan.benchmarks, rules, counter.outcomes(rules))
+    described.finished, described.signature = True, manifest.signature(described)
+    review.restore(output, described)
+    manifest.save(output, described)
+    page.write(folder.opened(output))
 
 
 def _describe(plan: Plan, request: Request) -> Manifest:
@@ -77,7 +135,9 @@ def _describe(plan: Plan, request: Request) -> Manifest:
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         settings=Settings(text_fields=list(request.text_fields)),
         benchmarks=[
-            BenchmarkEntry(name=entry.name, path=entry.path, sha256=entry.sha256, fields=dict(entry.fields))
+            BenchmarkEntry(
+                items=len(entry.items), name=entry.name, path=entry.path, sha256=entry.sha256, fields=dict(entry.fields)
+            )
             for entry in plan.benchmarks
         ],
         corpora=[
@@ -93,7 +153,7 @@ def _describe(plan: Plan, request: Request) -> Manifest:
 def _keys(tasks: Sequence[Piece], plan: Plan, request: Request) -> list[str]:
     """A piece's saved work holds only for the same bytes, benchmarks, settings and code."""
     searched = [benchmark.sha256 for benchmark in plan.benchmarks], [entry.canary for entry in plan.canaries]
-    settings = key_of(VERSION, cache.source_digest(), readers_digest(), searched, request.text_fields)
+    settings = key_of(VERSION, cache.source_digest(), readers_digest(), searched, request.text_fields, request.rules)
     return [
         key_of(settings, piece.shard.location, piece.shard.identity or at, piece.span) for at, piece in enumerate(tasks)
     ]

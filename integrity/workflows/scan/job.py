@@ -12,6 +12,7 @@ from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece
 from integrity.files import printable
 from integrity.match.matcher import MATCH, Matcher, Needles
+from integrity.match.rules.counter import Counter, Targets
 
 FINDING = np.dtype(
     [("member", "<i8"), ("row", "<i8"), *((name, MATCH[name].newbyteorder("<")) for name in (MATCH.names or ())[1:])]
@@ -33,6 +34,7 @@ class Findings(msgspec.Struct):
     members: list[str] = []  # of an archive; "" stands for the shard itself
     packed: bytes = b""  # an array of FINDING
     excerpts: list[Excerpt] = []
+    rules: bytes = b""  # what the published rules need
     canaries: list[tuple[int, int, int]] = []  # member, row, canary
 
     @property
@@ -57,11 +59,15 @@ def rank(match: Any) -> tuple[bool, float, bool]:
 
 
 class Job:
-    def __init__(self, needles: Needles, fields: tuple[str, ...]) -> None:
-        self._needles, self.fields = needles, fields
+    def __init__(self, needles: Needles, fields: tuple[str, ...], targets: Targets | None) -> None:
+        self._needles, self.fields, self._targets = needles, fields, targets
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_needles": self._needles, "fields": self.fields}
+        return {"_needles": self._needles, "fields": self.fields, "_targets": self._targets}
+
+    @functools.cached_property
+    def _counter(self) -> Counter | None:
+        return Counter(self._targets) if self._targets else None
 
     @functools.cached_property
     def _matcher(self) -> Matcher:
@@ -79,7 +85,9 @@ class Job:
         for batch in batches:
             for k in self._matcher.screen(batch.data, batch.starts, batch.ends):
                 collector.add(batch, k)
-        return encode(collector.findings())
+            if self._counter:
+                self._counter.add([batch.text(k) for k in range(len(batch.rows))])
+        return encode(collector.findings(self._counter.take() if self._counter else b""))
 
 
 class _Collector:
@@ -135,8 +143,8 @@ class _Collector:
                 best.sort(key=lambda entry: entry[0], reverse=True)
                 del best[EXCERPTS:]
 
-    def findings(self) -> Findings:
+    def findings(self, rules: bytes) -> Findings:
         if self._texts:
             self._measure()
         excerpts = [excerpt for best in self._best.values() for _, excerpt in best]
-        return Findings(self._coverage, list(self._members), bytes(self._packed), excerpts, list(self._canaries))
+        return Findings(self._coverage, list(self._members), bytes(self._packed), excerpts, rules, list(self._canaries))

@@ -121,11 +121,7 @@ class Merger:
             for name in ("question", "choices", "answer", "context", "label")
         }
         tables.write(folder, "benchmark", named | texts | {"unchecked": unchecked, "record": records})
-        count_into(manifest.totals, columns["verdict"], columns["answer_found"].tolist())
-        first = 0
-        for entry, benchmark in zip(manifest.benchmarks, benchmarks, strict=True):
-            own = slice(first, first := first + len(benchmark.items))
-            count_into(entry, columns["verdict"][own], columns["answer_found"][own].tolist())
+        count_into(manifest, columns["verdict"], columns["answer_found"].tolist())
         subsets.write(folder, manifest, self._ids, records, columns["verdict"])
 
 

@@ -37,6 +37,7 @@ class Request:
     workers: int | None = None
     models: tuple[str, ...] = ()
     registries: tuple[Any, ...] = ()
+    rules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
