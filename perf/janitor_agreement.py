@@ -1,6 +1,6 @@
 """Holds the 13gram rule to lm-eval's own Python janitor on a challenge folder. Needs `pip install --no-deps lm-eval`.
 
-    python perf/janitor_agreement.py CHALLENGE_DIR
+python perf/janitor_agreement.py CHALLENGE_DIR
 """
 
 import importlib.util

@@ -30,11 +30,13 @@ def charts(view: View) -> dict[str, Any]:
             stacked(f"{prefix}eval-integrity", entry),
             *(stacked(prefix + own.rule, own) for own in manifest.rules if own.benchmark == entry.name),
         ]
+    affected = sum(row[CONTAMINATED] > 0 for row in view.subjects)
     tallest = max(row[CONTAMINATED] + row["other"] for row in view.spread)
     return {
         "benchmarks": [stacked(entry.name, entry) for entry in manifest.benchmarks],
         "subjects": [
-            stacked(f"{row['benchmark']}: " * several + row["subject"], row) for row in view.subjects[:_SUBJECTS]
+            stacked(f"{row['benchmark']}: " * several + row["subject"], row)
+            for row in view.subjects[: min(_SUBJECTS, affected + 4)]
         ],
         "rules": rules,
         "spread": [

@@ -115,6 +115,12 @@ def _methods(manifest: Manifest) -> str:
     )
     fields = f" Only the field {', '.join(settings.text_fields)} was searched." if settings.text_fields else ""
     changed = f", changed from the default of {THRESHOLD:.0%} after the scan" if settings.threshold != THRESHOLD else ""
+    flags: Counter[str] = Counter()
+    for entry in manifest.rules:
+        flags[entry.rule] += entry.contaminated
+    rules = (
+        f" Published rules flag: {', '.join(f'{rule} {number:,}' for rule, number in flags.items())}." if flags else ""
+    )
     overruled = f" We overruled {count(len(manifest.overrules), 'verdict')}." if manifest.overrules else ""
     return (
         f"We searched {', '.join(corpus.name for corpus in manifest.corpora)} for {benchmarks} with "
@@ -125,7 +131,7 @@ def _methods(manifest: Manifest) -> str:
         f"We found {totals.contaminated:,} contaminated ({percent(totals.contaminated, totals.items)}; "
         f"{totals.answer_found:,} with the answer), {totals.suspect:,} suspect and {totals.clean:,} clean; "
         f"{totals.unchecked:,} could not be identified and were not checked."
-        f"{overruled} Paraphrases and translations are not detected."
+        f"{overruled}{rules} Paraphrases and translations are not detected."
     )
 
 
@@ -198,7 +204,7 @@ def tables_of(view: View) -> list[Table]:
         Table(
             "corpora",
             "Corpora",
-            ["Corpus", ">Files read", ">Documents", ">Text", ">Files not fully read"],
+            ["Corpus", ">Files", ">Documents", ">Text", ">Unread"],
             [
                 [entry.name, f"{entry.shards:,}", f"{entry.documents:,}", size(entry.bytes), f"{entry.unread:,}"]
                 for entry in manifest.corpora

@@ -18,7 +18,8 @@ from integrity.match.texts import encode
 
 SUBSTRING, SUBSTRINGS = 50, 3
 # The bytes of a key, and the stride: a pattern of at least size + stride - 1 bytes cannot be stepped over.
-_STRIDES = ((16, 16), (16, 4), (8, 4), (4, 2), (1, 1))
+_STRIDES = ((16, 16), (16, 4), (8, 8), (8, 3), (4, 2), (2, 1), (1, 1))
+_SHORT = 15  # bytes below which a pattern is apt to be common, and is dropped from the search once found
 _PADDING = 32
 _SPARSE = np.dtype([("array", "<i1"), ("at", "<i8"), ("value", "<i4")])
 
@@ -55,7 +56,7 @@ def _split(texts: Sequence[str]) -> tuple[Array, Array, Array]:
 def _lookup(keys: Array, places: Array, owners: Array) -> Lookup:
     order = np.argsort(keys)
     lookup = Lookup(
-        keys[order], places[order], owners[order], np.zeros(1 << max(len(keys) // 3, 512).bit_length(), np.uint64)
+        keys[order], places[order], owners[order], np.zeros(1 << max(len(keys) // 3, 2048).bit_length(), np.uint64)
     )
     kernels.fill_bloom(lookup)
     return lookup
@@ -100,12 +101,12 @@ def prepare(benchmarks: Sequence[Sequence[Item]], rules: Sequence[Rule]) -> Targ
         patterns,
         pattern_bounds,
         pattern_items,
-        _pattern_lookups(patterns, pattern_bounds[:-1]),
+        _pattern_lookups(patterns, pattern_bounds[:-1], np.diff(pattern_bounds[:-1]) >= _SHORT),
     )
 
 
-def _pattern_lookups(patterns: Array, bounds: Array) -> list[tuple[Lookup, int, int]]:
-    lookups, left = [], np.ones(len(bounds) - 1, np.bool_)
+def _pattern_lookups(patterns: Array, bounds: Array, wanted: Array) -> list[tuple[Lookup, int, int]]:
+    lookups, left = [], wanted.copy()
     for size, stride in _STRIDES:
         own = np.flatnonzero(left & (np.diff(bounds) >= size + stride - 1))
         left[own] = False
@@ -129,6 +130,8 @@ class Counter:
         self._found = np.zeros(len(targets.pattern_items), np.bool_)
         self._memory = kernels.new_memory(words, items)
         self._documents = self._shared = 0
+        self._is_short = np.diff(targets.pattern_bounds[:-1]) < _SHORT
+        self._short: tuple[int, list[tuple[Lookup, int, int]]] = -1, []  # how many were found, and the rest
 
     def add(self, texts: Sequence[str]) -> None:
         targets = self._targets
@@ -142,11 +145,17 @@ class Counter:
             ends,
             self._documents + 1,
             keys,
+            np.empty(len(words), np.int64),
             self._seen,
             self._memory,
         )
         self._documents += len(texts)
-        for lookup, size, stride in targets.pattern_lookups:
+        if (found := int(self._found[self._is_short].sum())) != self._short[0]:
+            self._short = (
+                found,
+                _pattern_lookups(targets.patterns, targets.pattern_bounds[:-1], self._is_short & ~self._found),
+            )
+        for lookup, size, stride in (*targets.pattern_lookups, *self._short[1]):
             kernels.find_substrings(
                 lookup, size, stride, targets.patterns, targets.pattern_bounds, letters, ends, self._found
             )
@@ -158,7 +167,7 @@ class Counter:
             if (self._shared or array is self._found) and len(at := np.flatnonzero(array)):
                 parts.append(np.rec.fromarrays([np.full(len(at), number), at, array[at]], dtype=_SPARSE).tobytes())
                 array[at] = 0
-        self._shared = 0
+        self._shared, self._short = 0, (-1, [])
         return b"".join(parts)
 
     def merge(self, taken: bytes) -> None:

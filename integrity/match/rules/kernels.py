@@ -18,8 +18,17 @@ from integrity.match.tokens import pair_hash
 SUBSEQUENCE_WORDS = 4096
 _SLOTS = 2 * SUBSEQUENCE_WORDS
 LETTER, SPACE = 1, 2  # classes of characters
-_LOWERED = np.array([0 if chr(b) in string.punctuation else ord(chr(b).lower()) + 1 for b in range(128)], np.uint64)
-_MIX, _ROLL = U64(0x100000001B3), U64(0x9E3779B97F4A7C15)
+_WIDE = -1
+# For each byte: its class above the low byte, which is its code in a word, or 0 if it is deleted.
+_ASCII = np.array(
+    [
+        (c.isalnum() * LETTER + c.isspace() * SPACE) << 8 | (c not in string.punctuation) * (ord(c.lower()) + 1)
+        for c in map(chr, range(128))
+    ]
+    + [_WIDE] * 128,
+    np.int64,
+)
+_ROLL = U64(0x9E3779B97F4A7C15)
 
 
 class Lookup(NamedTuple):
@@ -70,21 +79,22 @@ def split(source: Array, bounds: Array, classes: Array, words: Array, letters: A
     for text in range(len(bounds) - 1):
         at, end, value = bounds[text], bounds[text + 1], U64(0)
         while at < end:
-            byte = source[U64(at)]
-            if byte < 128:
-                kind, code, letters[U64(size)] = classes[byte], _LOWERED[byte], byte
-                size += kind == LETTER
-                at += 1
+            code = _ASCII[source[U64(at)]]
+            if code != _WIDE:
+                letters[U64(size)], at = source[U64(at)], at + 1
+                size += code >> 8 & LETTER
+                spaces, code = code >> 9, code & 255
             else:
-                point, after = read_utf8(source, at, end)
-                kind, code = classes[min(point, len(classes) - 1)], U64(point + 1)
+                code, after = read_utf8(source, at, end)
+                kind = np.int64(classes[min(code, len(classes) - 1)])
+                spaces = kind >> 1
                 while at < after:
                     letters[U64(size)] = source[U64(at)]
-                    size, at = size + (kind == LETTER), at + 1
+                    size, at = size + (kind & LETTER), at + 1
             # Without branches, since where a word ends cannot be predicted.
             words[U64(count)] = value
-            count += (kind == SPACE) & (value != 0)
-            value = U64(0) if kind == SPACE else (value ^ code) * _MIX if code else value
+            count += spaces & (value != 0)
+            value = ((value << U64(9)) * U64(code != 0) + value + U64(code)) & U64(spaces - 1)
         words[count] = value
         count += value != 0
         ends[text, 0], ends[text, 1] = count, size
@@ -219,6 +229,7 @@ def find_runs(
     ends: Array,
     stamp: int,
     keys: Array,
+    hits: Array,
     seen: Seen,
     memory: Memory,
 ) -> int:
@@ -228,9 +239,13 @@ def find_runs(
     for text in range(len(ends)):
         theirs, start = words[start : ends[text, 0]], ends[text, 0]
         gram_keys(theirs, gram, keys)
-        for at in range(len(theirs) - gram + 1):
-            key = keys[U64(at)]
-            entry = _first(grams.keys, key) if _may_hold(grams, key) else len(grams.keys)
+        passed = 0
+        for at in range(len(theirs) - gram + 1):  # no branch, so that the filter's cache misses overlap
+            hits[U64(passed)] = at
+            passed += _may_hold(grams, keys[U64(at)])
+        for at in hits[:passed]:
+            key = keys[at]
+            entry = _first(grams.keys, key)
             while entry < len(grams.keys) and grams.keys[entry] == key:
                 place, item = grams.places[entry], grams.owners[entry]
                 ours = items.words[place : items.bounds[item, 3]]
