@@ -8,6 +8,8 @@ from integrity.version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit, open_audit
+    from integrity.checks.dataset.suite import check
+    from integrity.checks.results import Checked
     from integrity.registry.verdict import Cutoff
     from integrity.workflows.clean.api import Cleaned, clean
     from integrity.workflows.compare.api import compare
@@ -20,10 +22,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Analysis",
     "Audit",
+    "Checked",
     "Cleaned",
     "Cutoff",
     "InputError",
     "Perturbed",
+    "check",
     "clean",
     "compare",
     "cutoff",
@@ -47,6 +51,8 @@ _HOMES = {
     "perturb": "workflows.perturb.api",
     "report": "workflows.report",
     "review": "workflows.report",
+    "Checked": "checks.results",
+    "check": "checks.dataset.suite",
     "open_audit": "audit.folder",
     "scan": "workflows.scan.api",
 }

@@ -78,10 +78,16 @@ class Overrule(msgspec.Struct):
     was: str = ""
 
 
+class Reworded(msgspec.Struct, frozen=True):
+    model: str
+    similarity: float
+
+
 class Settings(msgspec.Struct):
     method: str = METHOD
     threshold: float = THRESHOLD
     text_fields: list[str] = []
+    reworded: Reworded | None = None
 
 
 class Manifest(msgspec.Struct):
@@ -118,6 +124,7 @@ def signature(manifest: Manifest) -> str:
         "benchmark": " ".join(benchmarks.split()),
         "corpus": manifest.corpus_sha256[:8],
         "fields": ",".join(manifest.settings.text_fields),
+        "reworded": f"{own.model}@{own.similarity:g}" if (own := manifest.settings.reworded) else "",
         "overruled": len(manifest.overrules) or "",
         "documents": manifest.documents,
         "complete": "yes" if manifest.complete else "no",

@@ -5,6 +5,7 @@ import os
 import re
 import string
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -40,6 +41,13 @@ def load(source: Any, asked: Fields = Fields(), name: str | None = None) -> Benc
         return _assemble(name or "benchmark", None, [_part(None, "benchmark", records, [], None)], asked, [])
     path = Path(source).expanduser()
     files, warnings = _files_in(path) if path.is_dir() else ([path], [])
+    return load_files(files, path, asked, name or name_of(path), warnings)
+
+
+def load_files(
+    files: list[Path], path: Path, asked: Fields, name: str, warnings: Sequence[str] = (), *, strict_ids: bool = True
+) -> Benchmark:
+    """The files lie below `path`. Without `strict_ids`, repeated ids are no error even in a field that was named."""
     stems = [stem_of(file) for file in files]
     if len(set(stems)) < len(stems):
         stems = [(file.relative_to(path).parent / stem).as_posix() for file, stem in zip(files, stems, strict=True)]
@@ -57,7 +65,7 @@ def load(source: Any, asked: Fields = Fields(), name: str | None = None) -> Benc
         parts.append(
             _part(str(file), stem, records, rows, sheet.document, header=sheet.header, separator=sheet.separator)
         )
-    return _assemble(name or name_of(path), str(path), parts, asked, warnings)
+    return _assemble(name, str(path), parts, asked, list(warnings), strict_ids=strict_ids)
 
 
 def stem_of(path: PurePath) -> str:
@@ -71,7 +79,8 @@ def name_of(path: Path) -> str:
     return str(printable(next((name for name in names[:3] if name and not _GENERIC.fullmatch(name.lower())), names[0])))
 
 
-def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
+def data_files(folder: Path) -> tuple[list[Path], list[str]]:
+    """The folder's files of records, and a warning for each other one."""
     found = [Path(root, name) for root, _, names in os.walk(folder, followlinks=True) for name in names]
     found = sorted(
         path
@@ -85,6 +94,11 @@ def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
             f"{folder}: holds no benchmark file ({', '.join(_DATA)}). Give the folder or the file that has the items."
         )
     warnings = [f"{path} is not a benchmark file, and was left out." for path in found if path not in set(files)][:10]
+    return files, warnings
+
+
+def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
+    files, warnings = data_files(folder)
     names = {path: path.relative_to(folder).as_posix() for path in files}
     others = [path for path in files if _OTHER_SPLIT.search(names[path]) and not _TEST.search(names[path])]
     if others and any(_TEST.search(name) for name in names.values()):
@@ -127,13 +141,15 @@ def _part(path: str | None, stem: str, records: list[Any], rows: list[int], docu
     return Part(path, stem, records, rows, canaries=tuple(canaries), **layout)
 
 
-def _assemble(name: str, path: str | None, parts: list[Part], asked: Fields, warnings: list[str]) -> Benchmark:
+def _assemble(
+    name: str, path: str | None, parts: list[Part], asked: Fields, warnings: list[str], *, strict_ids: bool = True
+) -> Benchmark:
     warnings += [f"{part.path} holds no items." for part in parts if not part.records]
     parts = [part for part in parts if part.records]
     if not parts:
         raise InputError(f"{path or 'the benchmark'}: holds no items. Give a file with one test item in each row.")
     guesses = [guess(part.records, asked, part.path or "the benchmark", header=part.header) for part in parts]
-    ids, own_ids = _ids(parts, guesses, asked, warnings)
+    ids, own_ids = _ids(parts, guesses, asked if strict_ids else Fields(), warnings)
     items: list[Item] = []
     for part, fields in zip(parts, guesses, strict=True):
         items += _items(part, fields, ids[len(items) : len(items) + len(part.records)], len(parts) > 1, warnings)

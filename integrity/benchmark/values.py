@@ -122,7 +122,12 @@ def resolve(answers: Sequence[Any], choices: Sequence[Choices]) -> tuple[list[in
     ]
     from_one = all(number > 0 for number, _ in numbers) and any(number == count for number, count in numbers)
     warning = ""
-    if numbers and not literal and not from_one and all(number > 0 for number, _ in numbers):
+    if (
+        len({number for number, _ in numbers}) > 1
+        and not literal
+        and not from_one
+        and all(number > 0 for number, _ in numbers)
+    ):
         warning = "the answers are numbers that could count the choices from 0 or from 1; taken as from 0."
     return [_position(text, own, literal, from_one) for text, own in zip(texts, choices, strict=True)], warning
 

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from integrity.cli import console
+from integrity.cli.check import check
 from integrity.cli.clean import clean
 from integrity.cli.compare import compare
 from integrity.cli.cutoff import cutoff
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, compare, cutoff):
+for command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(command)
 for other in (report, clean, perturb, registry, demo):
     app.command(rich_help_panel="More commands")(other)

@@ -36,6 +36,18 @@ def scan(
             metavar="LIST", help="Also measure published overlap rules: all, or such as gpt3,llama2,ngram:10."
         ),
     ] = None,
+    reworded: Annotated[
+        bool,
+        typer.Option("--reworded", help="Also look for rewordings, with a sentence model that is downloaded once."),
+    ] = False,
+    embedding_model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Another ONNX model for --reworded: its name on the Hub, or a folder."),
+    ] = None,
+    similarity: Annotated[
+        float | None,
+        typer.Option(metavar="COSINE", help="From which a rewording is suspect. Set it for another model."),
+    ] = None,
     model: options.Models = None,
     registry: options.RegistryFiles = None,
     question: options.Question = None,
@@ -55,7 +67,7 @@ def scan(
     from integrity.benchmark.fields import Fields
     from integrity.workflows.arguments import several
     from integrity.workflows.scan.execute import execute
-    from integrity.workflows.scan.plan import Request
+    from integrity.workflows.scan.plan import Request, rewording
 
     fields = Fields(question, answer, several(choices, split=True), context, id_field)
     output = output.expanduser()
@@ -72,6 +84,7 @@ def scan(
             several(model, split=True),
             several(registry),
             several(rules, split=True),
+            rewording(reworded, embedding_model, similarity),
         ),
         console.Terminal(),
     )

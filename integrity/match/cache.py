@@ -9,6 +9,8 @@ from pathlib import Path
 
 from integrity.benchmark import options
 
+COMPILING = "Compiling the matcher for this machine. That takes about half a minute, the first time only."
+
 
 @functools.cache
 def source_digest() -> str:

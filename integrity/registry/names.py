@@ -14,12 +14,28 @@ _PROVIDERS = re.compile(
     r"|mistral|mistralai|deepseek|cohere|xai|x-ai|https://huggingface\.co)[/:]",
     re.IGNORECASE,
 )
-_VERSION = re.compile(r"v?\d+(\.\d+)?|plus|pro|hard|verified|new")
+_VERSION = re.compile(r"v?\d+(\.\d+)?|plus|pro|hard|verified|new|cf|live")
+# These names are ordinary words, with which unrelated benchmarks' names begin too.
+_SUBTASKS = {
+    "arc": ("easy", "challenge"),
+    "math": (
+        "algebra",
+        "counting",
+        "geometry",
+        "intermediate",
+        "num",
+        "number",
+        "prealgebra",
+        "precalc",
+        "precalculus",
+    ),
+    "race": ("high", "middle"),
+}
 
 
 def key(name: str) -> str:
     """Separators count only between digits: claude-3.5 is claude-3-5, and not claude-35."""
-    return re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub(r"[^\w+]+|_+", "-", name.strip().casefold()))
+    return re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub(r"[\W_]+", "-", name.strip().casefold().replace("+", "plus")))
 
 
 class Names(Generic[E]):
@@ -47,7 +63,11 @@ class Names(Generic[E]):
         parts = re.split(r"[_:]", name.strip().removeprefix("inspect_evals/"))
         for count in range(len(parts), 0, -1):
             if found := self.exact("_".join(parts[:count])):
-                return None if any(_VERSION.fullmatch(part.lower()) for part in parts[count:]) else found
+                rest = [part.lower() for part in parts[count:]]
+                listed = _SUBTASKS.get(found.id)
+                return (
+                    None if any(map(_VERSION.fullmatch, rest)) or (rest and listed and rest[0] not in listed) else found
+                )
         return None
 
     def suggestions(self, name: str) -> list[str]:

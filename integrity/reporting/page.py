@@ -26,21 +26,24 @@ def write(audit: Audit) -> None:
     write_bytes(audit.path / NAME, render(view_of(audit), audit, redact=False).encode())
 
 
-def render(view: View, audit: Audit, *, redact: bool) -> str:
-    style, script, template = (
-        (_ASSETS / name).read_text("utf-8") for name in ("report.css", "report.js", "report.html")
-    )
+def fill(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.finalize = lambda value: inert(value) if type(value) is str else value
-    page = environment.from_string(template).render(
+    style, source = ((_ASSETS / name).read_text("utf-8") for name in ("report.css", template))
+    return environment.from_string(source).render(style=style, **values)
+
+
+def render(view: View, audit: Audit, *, redact: bool) -> str:
+    script = (_ASSETS / "report.js").read_text("utf-8")
+    page = fill(
+        "report.html",
         view=view,
         manifest=view.manifest,
         tables={table.key: table for table in tables_of(view)},
         charts=charts(view),
         redact=redact,
-        style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -121,6 +121,12 @@ def _methods(manifest: Manifest) -> str:
     rules = (
         f" Published rules flag: {', '.join(f'{rule} {number:,}' for rule, number in flags.items())}." if flags else ""
     )
+    own = settings.reworded
+    limits = (
+        f"A passage whose embedding ({own.model}) has a cosine of {own.similarity:g} with an item makes it suspect."
+        if own
+        else "Paraphrases and translations are not detected."
+    )
     overruled = f" We overruled {count(len(manifest.overrules), 'verdict')}." if manifest.overrules else ""
     return (
         f"We searched {', '.join(corpus.name for corpus in manifest.corpora)} for {benchmarks} with "
@@ -131,7 +137,7 @@ def _methods(manifest: Manifest) -> str:
         f"We found {totals.contaminated:,} contaminated ({percent(totals.contaminated, totals.items)}; "
         f"{totals.answer_found:,} with the answer), {totals.suspect:,} suspect and {totals.clean:,} clean; "
         f"{totals.unchecked:,} could not be identified and were not checked."
-        f"{overruled}{rules} Paraphrases and translations are not detected."
+        f"{overruled}{rules} {limits}"
     )
 
 

@@ -77,8 +77,7 @@ def _check_numbering(ours: Side, theirs: Side, warnings: list[str]) -> None:
                     f"{problem}, so a join would shift every score by one. "
                     "Number both alike, or add the question's text to both."
                 )
-            if max(higher) != max(lower):
-                warnings.append(f"{problem}. They were joined by id; check that they are not shifted by one.")
+            warnings.append(f"{problem}. They were joined by id; check that they are not shifted by one.")
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -15,13 +15,16 @@ IDS = (
     "id itemid questionid taskid docid exampleid sampleid instanceid problemid uniqueid qid uid item testindex "
     "segmentid idx index key row unnamed0"
 )
-_SYSTEMS = "system model modelname systemname modelid method"
+_SYSTEMS = "system model modelname systemname modelid method checkpoint"
 _TEXTS = "question problem query input text source prompt"
 _PROMPTS = "promptid promptvariant variant template templateid paraphrase prompt"
 _DESCRIBING = frozenset(
     f"""{IDS} {_PROMPTS} seed run trial epoch sample repeat fold date year timestamp group doc document documentid
     cluster passage passageid difficulty level label gold answer target groundtruth verdict
     contaminated split subject category originalid""".split()
+)
+_BOOKKEEPING = re.compile(
+    r"(n|num|prompt|input|output|total)?(tokens?|words|chars|length|len|latency|time|cost)(count|ms)?"
 )
 _PERCENT_NAME = re.compile(r"pass|acc|percent|pct")
 _TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average", "avg", "overall")
@@ -83,6 +86,7 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
                 f"{source}, row {places[ids.index('')]}: {id_column!r} is empty. "
                 "Give the row its item's id, or remove it."
             )
+        ids = _by_subject(kept, ids, columns, notes)
         prompts = _prompts(kept, ids, columns)
         text_column = column_named([column for column in columns if not prompts or normal(column) != "prompt"], _TEXTS)
         texts = {
@@ -103,6 +107,7 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
                 notes=list(notes),
             )
             system.texts = texts if 2 * len(set(texts.values())) > len(texts) else {}
+            system.warnings += [] if prompts else _unexplained_repeats(kept, ids, columns, scored, source)
             if column is None:
                 generated.score_records(system, columns, wanted)
             else:
@@ -129,7 +134,9 @@ def _score_columns(records: Records, columns: list[str]) -> list[str]:
     return [
         path
         for path in paths
-        if normal(path.rpartition(".")[2] if path not in columns else path) not in _DESCRIBING and holds_scores(path)
+        if normal(path.rpartition(".")[2] if path not in columns else path) not in _DESCRIBING
+        and not _BOOKKEEPING.fullmatch(normal(path))
+        and holds_scores(path)
     ]
 
 
@@ -141,6 +148,34 @@ def _score(record: dict[str, Any], column: str, source: str, row: int) -> float:
             f"{source}, row {row}: {value_at(record, column)!r} under {column!r} is not a score. "
             "Write a number, or leave it empty."
         ) from None
+
+
+def _by_subject(records: Records, ids: list[str], columns: list[str], notes: list[str]) -> list[str]:
+    """Ids that start again in each subject name different items."""
+    if len(set(ids)) < len(ids) and (
+        column := column_named(columns, "subject task subtask category benchmark dataset")
+    ):
+        qualified = [f"{as_id(record.get(column))}/{id_}" for record, id_ in zip(records, ids, strict=True)]
+        if len(set(qualified)) > len(set(ids)):
+            notes.append(f"the ids start again in each {column}, so an item is <{column}>/<id>")
+            return qualified
+    return ids
+
+
+def _unexplained_repeats(
+    records: Records, ids: list[str], columns: list[str], scored: list[str], source: str
+) -> list[str]:
+    """Repeated rows are averaged as samples. If a column of names tells them apart, they may be several systems."""
+    for column in columns if len(set(ids)) < len(ids) else ():
+        values = [as_id(record.get(column)) for record in records]
+        names = sorted(set(values))
+        are_names = len({re.sub(r"\d+", "", name) for name in names}) > 1 and len(names) <= max(Counter(ids).values())
+        if column not in scored and are_names and len(set(zip(ids, values, strict=True))) == len(ids):
+            return [
+                f"{source}: averaged the rows that differ in {column!r} ({', '.join(names[:4])}). "
+                "If those are different systems, rename the column to `system`."
+            ]
+    return []
 
 
 def _prompts(records: Records, ids: list[str], columns: list[str]) -> list[str] | None:

@@ -44,10 +44,12 @@ class DatedItems:
     material: Material
     periods: dict[str, dates.Period]  # by id
     path: Path | None
+    undated: tuple[str, ...] = ()
 
     def counted(self, result: Cutoff, model: Model) -> Cutoff:
         newer = sum(verdict_of(period, *model_dates(model)) == AFTER_RELEASE for period in self.periods.values())
         sentence = f"{result.sentence} {newer:,} of its {len(self.periods):,} items are newer than the model."
+        sentence += f" {len(self.undated):,} more have no date." if self.undated else ""
         return dataclasses.replace(result, sentence=sentence, items=len(self.periods), items_after_release=newer)
 
     def write_slices(self, path: Path, models: Sequence[Model]) -> None:
@@ -66,7 +68,8 @@ class DatedItems:
 
         write_records(
             path,
-            [{"id": id_, "verdict": slice_of(period), "date": str(period)} for id_, period in self.periods.items()],
+            [{"id": id_, "verdict": slice_of(period), "date": str(period)} for id_, period in self.periods.items()]
+            + [{"id": id_, "verdict": "unchecked", "date": ""} for id_ in self.undated],
         )
 
 
@@ -83,7 +86,7 @@ def read_dated(source: Any, column: str | None, id_field: str | None) -> tuple[s
     if chosen is None:
         return name, None
     values = [value_at(record, chosen) for _, record, _ in rows]
-    if all(value is None for value in values):
+    if all(value in (None, "") for value in values):
         raise InputError(
             f"{path or name}: has no column {chosen!r}. Its columns are {', '.join(columns.values())}. "
             "Correct --date-column."
@@ -91,6 +94,8 @@ def read_dated(source: Any, column: str | None, id_field: str | None) -> tuple[s
     order = dates.day_comes_first(values)
     periods: dict[str, dates.Period] = {}
     for (id_, _, where), value in zip(rows, values, strict=True):
+        if value in (None, ""):
+            continue
         try:
             period = dates.parse(value, order)
         except ValueError as error:
@@ -100,7 +105,12 @@ def read_dated(source: Any, column: str | None, id_field: str | None) -> tuple[s
     whole = dates.Period(
         min(period.first for period in periods.values()), max(period.last for period in periods.values())
     )
-    return name, DatedItems(Material(name, whole, f"the column {chosen} of {path or name}"), periods, path)
+    return name, DatedItems(
+        Material(name, whole, f"the column {chosen} of {path or name}"),
+        periods,
+        path,
+        tuple(dict.fromkeys(id_ for id_, _, _ in rows if id_ not in periods)),
+    )
 
 
 def _rows(source: Any, path: Path | None, id_field: str | None) -> list[Row]:

@@ -12,6 +12,7 @@ from integrity.files import to_json, write_bytes
 from integrity.reporting import latex, markdown, page
 from integrity.reporting.view import view_of
 from integrity.run.lock import locked
+from integrity.sheets import refuse_overwriting
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "tex": "tex", "latex": "tex", "json": "json"}
 _LOWEST = 0.55  # few matches below this are recorded
@@ -46,6 +47,9 @@ def report(
             and not path.name.startswith("report")
         ):
             raise InputError(f"{path}: is part of the audit. Choose another name with -o.")
+        inputs = [*(entry.path for entry in view.manifest.benchmarks), *opened.shards["location"].to_pylist()]
+        for source in filter(None, inputs) if path.exists() else ():
+            refuse_overwriting(path, Path(source))
         write_bytes(path, text.encode())
     return text
 

@@ -247,3 +247,13 @@ def test_dates_in_any_spelling_make_the_same_slices():
 def test_the_demo_goes_on_to_a_comparison(cli):
     assert "parrot has an advantage" in cli("demo").out
     assert cli("demo", "--json").json["totals"]["contaminated"] == 16
+
+
+def test_repeated_ids_that_are_no_samples():
+    by_subject = integrity.compare(
+        [{"id": n, "subject": subject, "score": 1} for subject in ("art", "law") for n in range(5)]
+    )
+    assert by_subject.scores[0].n == 10
+    by_run = integrity.compare([{"id": n, "run": run, "score": 1} for run in ("llama", "gpt") for n in range(5)])
+    assert "rename the column to `system`" in by_run.warnings[0]
+    assert [own.system for own in integrity.compare(wide(n_tokens=[90] * 10, a=A, b=B)).scores] == ["a", "b"]

@@ -74,6 +74,8 @@ def test_labels_change_on_request_and_twins_are_seeded(tmp_path):
         "1 and 2",
         "以上都对",
         "A和B",
+        "A und B",
+        "The first two",
     ],
 )
 def test_choices_that_refer_to_others_are_left_out(tmp_path, choice):
@@ -94,6 +96,7 @@ def test_names_are_swapped_throughout_unless_they_may_be_facts(tmp_path):
         "How many of the 12 tribes did David rule, according to the Bible?",
         "George Washington served 2 terms. How many years?",
         "How many vowels has Anna if she adds 2?",
+        "What if you say Bloody Mary 3 times?",
     ]
     result = integrity.perturb(
         [STORY, *({"question": question, "answer": "8"} for question in facts)], tmp_path / "t.jsonl"
@@ -104,7 +107,7 @@ def test_names_are_swapped_throughout_unless_they_may_be_facts(tmp_path):
     assert [twin.question, twin.answer] == [
         text.replace("James'", "James's").replace("James", he).replace("Emily", she) for text in STORY.values()
     ]
-    assert list(result.left_out) == ["1", "2", "3"]
+    assert list(result.left_out) == ["1", "2", "3", "4"]
 
 
 def test_twins_lead_back_to_their_originals_in_compare(cli, tmp_path):
@@ -113,6 +116,7 @@ def test_twins_lead_back_to_their_originals_in_compare(cli, tmp_path):
     assert "9 twins" in cli("perturb", "quiz.csv", "-o", "twins.csv").out
     put(tmp_path / "model.csv", "id,score\n" + "".join(f"{n},{int(n > 0)}\n" for n in range(10)))
     put(tmp_path / "model-twins.csv", "id,score\n" + "".join(f"{n},0\n" for n in range(9)))
+    assert "--originals" in cli("compare", "model.csv", "--twins", "model-twins.csv").err
     (drop,) = cli(
         "compare", "model.csv", "--twins", "model-twins.csv", "--originals", "twins.csv.originals.jsonl", "--json"
     ).json["twins"]

@@ -109,7 +109,7 @@ def test_an_audit_that_found_nothing_is_reported_as_fully(cli, bench, tmp_path):
     assert "No item has a match" in (tmp_path / "audit" / "report.html").read_text()
     assert "We found 0 contaminated" in cli("report", "audit", "--format", "md").out
     assert cli("report", "audit", "--json").json["totals"]["clean"] == 3
-    assert cli("report", "audit", "-o", "audit/audit.json").code == 2
+    assert [cli("report", "audit", "-o", path).code for path in ("audit/audit.json", bench, "c.jsonl")] == [2, 2, 2]
 
 
 def test_a_review_is_recorded_disclosed_and_honoured(cli, bench, tmp_path):

@@ -85,6 +85,7 @@ def test_verdicts_come_with_dates_and_sources(cli):
     [
         ("MATH-500", "openai/GPT-4-0314", ["before_cutoff"]),
         ("mmlu_anatomy", "hf/Llama-2-7b-hf", ["before_cutoff"]),
+        ("HumanEval+", "gpt-4-0314", ["before_cutoff"]),
         ("gsm8k", "gpt-4o", ["before_cutoff"] * 3),
         ("gsm8k", "chatgpt-4o-latest", ["uncertain"]),
         ("livecodebench", "gpt-4o-2024-05-13", ["uncertain"]),
@@ -100,7 +101,8 @@ def test_derived_rolling_and_moving_names(benchmark, model, verdicts):
     [
         ("gsm8k", "gpt-4-0315", "gpt-4-0314"),
         ("gsm9k", "gpt2", "gsm8k"),
-        ("arc_agi_3", "gpt2", "arc-agi-2"),
+        ("arc_agi", "gpt2", "arc-agi-2"),
+        ("math_arena", "gpt2", "math"),
         ("gsm8k", "someone/gpt2", "gpt2"),
     ],
 )
@@ -177,12 +179,15 @@ def test_dated_items_give_slices(tmp_path):
         item | {"Date": day}
         for item, day in zip(ITEMS, ["25/08/2021", "01/02/2022", datetime.date(2023, 3, 15)], strict=True)
     ]
-    (result,) = integrity.cutoff(items, "gpt-4-0314", output=tmp_path / "slices.csv")
+    (result,) = integrity.cutoff(
+        [*items, {"id": "new", "question": "When?"}], "gpt-4-0314", output=tmp_path / "slices.csv"
+    )
     assert (result.items, result.items_after_release) == (3, 1)
     assert (tmp_path / "slices.csv").read_text().split()[1:] == [
         "leak,contaminated,2021-08-25",
         "other,suspect,2022-02-01",
         "absent,clean,2023-03-15",
+        "new,unchecked,",
     ]
 
 

@@ -86,7 +86,7 @@ def split(source: Array, bounds: Array, classes: Array, words: Array, letters: A
                 spaces, code = code >> 9, code & 255
             else:
                 code, after = read_utf8(source, at, end)
-                kind = np.int64(classes[min(code, len(classes) - 1)])
+                kind: Array = np.int64(classes[min(code, len(classes) - 1)])
                 spaces = kind >> 1
                 while at < after:
                     letters[U64(size)] = source[U64(at)]

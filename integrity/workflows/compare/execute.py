@@ -302,6 +302,11 @@ def _twin_scores(
                 "Put the system's name in the file's."
             )
         originals = [as_id(field_of(record, "original_id")) for record in twin.records]
+        if not any(originals) and set(twin.ids) == set(map(str, range(len(set(twin.ids))))) < set(owner.rows):
+            raise InputError(
+                f"--twins {twin.source}: its ids count its own rows, and there are fewer twins than originals. "
+                "Give the table that `integrity perturb` wrote as --originals."
+            )
         own = reduce(dataclasses.replace(twin, ids=originals if originals and all(originals) else twin.ids), (), log)
         mapping = joined(owner, first, log)
         known = mapping | {

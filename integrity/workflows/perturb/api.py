@@ -51,6 +51,11 @@ def perturb(
     if labels is not None and (not labels.isalnum() or not labels.isascii() or len(set(labels.upper())) < len(labels)):
         raise InputError(f"--labels {labels!r}: give one different letter or digit for each choice, such as WXYZ.")
     loaded = load(benchmark, Fields(question, answer, several(choices, split=True), context, id))
+    if doubt := next((warning for warning in loaded.warnings if "from 0 or from 1" in warning), None):
+        raise InputError(
+            f"{doubt.partition(';')[0]}, so no key can be moved safely. "
+            "Write the answers as letters, or as the choices' text."
+        )
     target = Path(output).expanduser()
     refuse_overwriting(target, Path(loaded.path) if loaded.path else None)
     return _write(loaded, target, seed, labels)

@@ -12,7 +12,7 @@ from integrity.benchmark.item import Item
 from integrity.benchmark.values import as_choices, as_text
 from integrity.workflows.perturb.unsafe import UnsafeError
 
-_JOINED = r"\s*(?:,|and|or|nor|&|/|\+|but not|和|与|及|或|、|，)\s*(?:(?:and|or)\s+)?"
+_JOINED = r"\s*(?:,|and|or|nor|&|/|\+|but not|und|oder|et|ou|y|o|e|и|или|和|与|及|或|、|，)\s*(?:(?:and|or)\s+)?"
 _LETTER = r"(?<![A-Za-z0-9'’])\(?[A-Ja-j]\)?(?![A-Za-z0-9'’])"
 _OF_OTHERS = re.compile(
     r"\b(above|below|foregoing|preceding|aforementioned|former|latter|of these)\b"
@@ -20,6 +20,8 @@ _OF_OTHERS = re.compile(
     r")?(these|those|them|this|other|others|previous|following|listed|options?|answers?|choices?|statements?)\b"
     r"|^\W*(all|none|both|neither|either|other)\b\W*((are|is) "
     r"\w+\W*)?$|\b(options?|choices?|answers?|alternatives?) \(?[a-j\d]\b"
+    r"|\b(first|last|other) "
+    r"(two|three)\W*$|^\W*(aucune?|toutes|tous|keine?|alle|ningun[ao]|todas|nessuna|tutte|все|ни)\b"
     r"|\b(first|second|third|fourth|last) (two |three "
     r")?(options?|choices?|answers?)\b|以上|上述|前[两二三]|都[是不对正]|[均皆][是不对正可]|[两二三]者",
     re.IGNORECASE,
@@ -68,6 +70,14 @@ def reorder(record: dict[str, Any], fields: Fields, item: Item, order: list[int]
     own = as_choices(value_at(record, fields.choices[0])).labels if len(fields.choices) == 1 else ()
     if labels and (not any(own) or len(labels) < len(order)):
         raise UnsafeError("its record has no labels to change, or more choices than --labels has characters")
+    spelt = re.compile(rf"\({item.label}\)|\b(?i:answer|option|choice)(?: is|:)? {item.label}\b")
+    texts = [
+        value
+        for name, value in record.items()
+        if isinstance(value, str) and name not in (fields.question, fields.answer, *fields.choices)
+    ]
+    if any(len(text) > 8 and spelt.search(text) for text in texts):
+        raise UnsafeError("another of its fields spells out the key")
     if fields.answer in fields.choices:
         raise UnsafeError("its choices have no order in the file")
     if not fields.choices:

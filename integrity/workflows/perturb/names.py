@@ -15,7 +15,8 @@ _QUANTITY = re.compile(
     r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|dozen)\b", re.IGNORECASE
 )
 _FACTUAL = re.compile(
-    r"\b(according to|bibl\w+|gospel|apostle|testament|novel by|century|reign|dynasty|born in|author of|wrote "
+    r"\b(according to|bibl\w+|gospel|genesis|exodus|quran|myth\w*|legend\w*|apostle|testament|novel "
+    r"by|century|reign|dynasty|born in|author of|wrote "
     r"the|(in|of|since) 1\d{3})\b",
     re.IGNORECASE,
 )
@@ -24,6 +25,7 @@ _SPELLING = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r">>>|\bdef \w+\(|\bassert |```")
+_FAMILIAR = r"(?:Miss|Aunt|Uncle|Grandma|Grandpa|Coach|Farmer|Chef|\w+day)\b"
 _TITLES = r"King|Queen|Prince|Princess|Pope|Saint|St\.?|Sir|Lord|Lady|President|Emperor|Lake|Fort|Mount|San|Hurricane"
 
 
@@ -56,6 +58,8 @@ def renamer(item: Item, everything: str, rng: Random) -> Callable[[str], str]:
             rf"\b{name} ((the|of) )?(?!I\b)[A-Z]|\b({_TITLES}) {name}\b|\b{name}['’]s (law|theorem|rule|paradox|[A-Z])",
             item.question,
         ):
+            raise UnsafeError(f"the name {name} may be a fact")
+        if re.search(rf"[\w,] [\"“']?(?!{_FAMILIAR})[A-Z][a-z]+ {name}\b", item.question):
             raise UnsafeError(f"the name {name} may be a fact")
         if variant := next((word for word in sorted(words) if word not in names and _is_variant(word, name)), None):
             raise UnsafeError(f"the name {name} is also written {variant}")

@@ -12,7 +12,7 @@ from integrity.benchmark.fields import Fields
 from integrity.workflows.arguments import several
 from integrity.workflows.listener import Listener
 from integrity.workflows.scan.execute import execute
-from integrity.workflows.scan.plan import Request
+from integrity.workflows.scan.plan import Request, rewording
 
 _SUFFIXES = (".jsonl", ".json", ".gz", ".zst", ".parquet", ".txt", ".csv")
 
@@ -32,6 +32,9 @@ def scan(
     text_field: str | Sequence[str] = (),
     canary: str | Sequence[str] = (),
     rules: str | Sequence[str] = (),
+    reworded: bool = False,
+    embedding_model: str | None = None,
+    similarity: float | None = None,
     model: str | Sequence[str] = (),
     registry: Any = (),
 ) -> Audit:
@@ -61,6 +64,7 @@ def scan(
         several(model, split=True),
         several(registry),
         several(rules, split=True),
+        rewording(reworded, embedding_model, similarity),
     )
     execute(request, Listener())
     audit = opened(folder, keeper)

@@ -27,6 +27,7 @@ from integrity.workflows.scan.plan import MEMORY, Plan, Request, make_plan
 
 if TYPE_CHECKING:
     from integrity.match.rules.counter import Targets
+    from integrity.match.shortlist import Shortlister
     from integrity.workflows.scan.job import Findings, Job
 
 _SMALL = 1 << 20  # bytes of corpus that are not worth a worker
@@ -41,12 +42,13 @@ def execute(request: Request, listener: Listener) -> None:
     for warning in plan.warnings:
         listener.warn(warning)
     if not cache.is_warm():
-        listener.note("Compiling the matcher for this machine. That takes about half a minute, the first time only.")
+        listener.note(cache.COMPILING)
     # Imported here so that wrong input is refused at once, without waiting for the kernels.
     from integrity.match.matcher import prepare, warm_up
     from integrity.match.rules import counter
     from integrity.workflows.scan import job
 
+    shortlister = _shortlister(plan, request, listener)
     output = request.output
     output.mkdir(parents=True, exist_ok=True)
     with locked(output), contextlib.closing(Journal(output / folder.JOURNAL)) as journal:
@@ -71,7 +73,11 @@ def execute(request: Request, listener: Listener) -> None:
                 f"Resuming: {len(tasks) - len(todo):,} of {len(tasks):,} pieces of the corpus are already scanned."
             )
         for at, result in _search(
-            job.Job(needles, request.text_fields, targets), [tasks[at] for at in todo], plan, request, listener
+            job.Job(needles, request.text_fields, targets, shortlister),
+            [tasks[at] for at in todo],
+            plan,
+            request,
+            listener,
         ):
             journal.add(keys[todo[at]], result)
         _finish(
@@ -82,10 +88,23 @@ def execute(request: Request, listener: Listener) -> None:
             rules,
             targets,
             ((piece, job.decode(journal[key])) for piece, key in zip(tasks, keys, strict=True)),
+            listener,
         )
         journal.keep_only(keys)
     for warning in described.warnings[len(plan.warnings) :]:
         listener.warn(warning)
+
+
+def _shortlister(plan: Plan, request: Request, listener: Listener) -> "Shortlister | None":
+    """The model is loaded and timed now, so that a wrong name costs no scan."""
+    if not request.reworded:
+        return None
+    from integrity.match.shortlist import Shortlister
+    from integrity.workflows.scan import reworded
+
+    items = [item for benchmark in plan.benchmarks for item in benchmark.items]
+    reworded.forecast(request.reworded.model, items, sum(shard.size or 0 for shard in plan.listing.shards), listener)
+    return Shortlister([reworded.asked(item) for item in items], reworded.KEPT)
 
 
 @contextlib.contextmanager
@@ -107,6 +126,7 @@ def _finish(
     rules: Sequence[definitions.Rule],
     targets: "Targets | None",
     findings: Iterable[tuple[Piece, "Findings"]],
+    listener: Listener,
 ) -> None:
     from integrity.match.rules.counter import Counter
     from integrity.reporting import page
@@ -121,7 +141,7 @@ def _finish(
                 counter.merge(found.rules)
             yield piece, found
 
-    Merger(plan, described).write(output, counted(), unchecked)
+    Merger(plan, described, listener).write(output, counted(), unchecked)
     if counter:
         rule_results.write(output, described, plan.benchmarks, rules, counter.outcomes(rules))
     described.finished, described.signature = True, manifest.signature(described)
@@ -133,7 +153,7 @@ def _finish(
 def _describe(plan: Plan, request: Request) -> Manifest:
     return Manifest(
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        settings=Settings(text_fields=list(request.text_fields)),
+        settings=Settings(text_fields=list(request.text_fields), reworded=request.reworded),
         benchmarks=[
             BenchmarkEntry(
                 items=len(entry.items), name=entry.name, path=entry.path, sha256=entry.sha256, fields=dict(entry.fields)
@@ -153,7 +173,15 @@ def _describe(plan: Plan, request: Request) -> Manifest:
 def _keys(tasks: Sequence[Piece], plan: Plan, request: Request) -> list[str]:
     """A piece's saved work holds only for the same bytes, benchmarks, settings and code."""
     searched = [benchmark.sha256 for benchmark in plan.benchmarks], [entry.canary for entry in plan.canaries]
-    settings = key_of(VERSION, cache.source_digest(), readers_digest(), searched, request.text_fields, request.rules)
+    settings = key_of(
+        VERSION,
+        cache.source_digest(),
+        readers_digest(),
+        searched,
+        request.text_fields,
+        request.rules,
+        bool(request.reworded),
+    )
     return [
         key_of(settings, piece.shard.location, piece.shard.identity or at, piece.span) for at, piece in enumerate(tasks)
     ]

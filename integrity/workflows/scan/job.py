@@ -13,6 +13,7 @@ from corpora_adapters.shards import Piece
 from integrity.files import printable
 from integrity.match.matcher import MATCH, Matcher, Needles
 from integrity.match.rules.counter import Counter, Targets
+from integrity.workflows.scan.reworded import Passage, keep_best
 
 FINDING = np.dtype(
     [("member", "<i8"), ("row", "<i8"), *((name, MATCH[name].newbyteorder("<")) for name in (MATCH.names or ())[1:])]
@@ -36,6 +37,7 @@ class Findings(msgspec.Struct):
     excerpts: list[Excerpt] = []
     rules: bytes = b""  # what the published rules need
     canaries: list[tuple[int, int, int]] = []  # member, row, canary
+    shortlist: list[Passage] = []  # for rewordings
 
     @property
     def matches(self) -> Any:
@@ -59,11 +61,19 @@ def rank(match: Any) -> tuple[bool, float, bool]:
 
 
 class Job:
-    def __init__(self, needles: Needles, fields: tuple[str, ...], targets: Targets | None) -> None:
+    def __init__(
+        self, needles: Needles, fields: tuple[str, ...], targets: Targets | None, shortlister: Any = None
+    ) -> None:
+        self._shortlister = shortlister
         self._needles, self.fields, self._targets = needles, fields, targets
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_needles": self._needles, "fields": self.fields, "_targets": self._targets}
+        return {
+            "_needles": self._needles,
+            "fields": self.fields,
+            "_targets": self._targets,
+            "_shortlister": self._shortlister,
+        }
 
     @functools.cached_property
     def _counter(self) -> Counter | None:
@@ -82,12 +92,26 @@ class Job:
 
     def search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
         collector = _Collector(self._matcher, coverage)
+        shortlist: dict[int, list[Passage]] = {}
         for batch in batches:
             for k in self._matcher.screen(batch.data, batch.starts, batch.ends):
                 collector.add(batch, k)
+            texts = [batch.text(k) for k in range(len(batch.rows))] if self._counter or self._shortlister else []
             if self._counter:
-                self._counter.add([batch.text(k) for k in range(len(batch.rows))])
-        return encode(collector.findings(self._counter.take() if self._counter else b""))
+                self._counter.add(texts)
+            for item, score, k, start, end in self._shortlister(texts) if self._shortlister else ():
+                if batch.own[0] <= start < batch.own[1]:
+                    keep_best(
+                        shortlist,
+                        [
+                            Passage(
+                                item, score, batch.member, int(batch.rows[k]), batch.base + start, texts[k][start:end]
+                            )
+                        ],
+                    )
+        found = collector.findings(self._counter.take() if self._counter else b"")
+        found.shortlist = [passage for own in shortlist.values() for passage in own]
+        return encode(found)
 
 
 class _Collector:

@@ -15,6 +15,8 @@ from integrity.audit.verdicts import Tally, count_into
 from integrity.benchmark.item import Benchmark
 from integrity.files import printable
 from integrity.match.judge import DOUBTS
+from integrity.workflows.listener import Listener
+from integrity.workflows.scan import reworded
 from integrity.workflows.scan.coverage import Account
 from integrity.workflows.scan.job import EXCERPTS, Findings, rank
 from integrity.workflows.scan.plan import Plan
@@ -23,8 +25,9 @@ _PORTION = 1 << 16  # matches written at a time
 
 
 class Merger:
-    def __init__(self, plan: Plan, manifest: Manifest) -> None:
-        self._plan, self._manifest = plan, manifest
+    def __init__(self, plan: Plan, manifest: Manifest, listener: Listener) -> None:
+        self._plan, self._manifest, self._listener = plan, manifest, listener
+        self._shortlist: dict[int, list[reworded.Passage]] = {}
         self._items = [item for benchmark in plan.benchmarks for item in benchmark.items]
         self._names = [benchmark.name for benchmark in plan.benchmarks for _ in benchmark.items]
         self._ids = [item.id for item in self._items]
@@ -37,6 +40,7 @@ class Merger:
         with tables.writer(folder, "matches") as add:
             self._stream(findings, add)
             self._account.close()  # may refuse, and then no table is left behind
+            self._add_rewordings(add, unchecked)
         tables.write(folder, "shards", tables.columns_of(self._account.rows, "shards"))
         excerpts = [row for item in sorted(self._excerpts) for _, row in self._excerpts[item]]
         tables.write(folder, "excerpts", tables.columns_of(excerpts, "excerpts"))
@@ -58,6 +62,17 @@ class Merger:
             self._canaries.update(
                 dict.fromkeys((canary, shards[member], row + rows) for member, row, canary in found.canaries)
             )
+            reworded.keep_best(
+                self._shortlist,
+                (
+                    own._replace(
+                        shard=piece.shard.name + (MEMBER + own.shard if own.shard else ""),
+                        row=own.row + rows,
+                        start=own.start + characters,
+                    )
+                    for own in found.shortlist
+                ),
+            )
             for start in range(0, len(matches), _PORTION):
                 held.append(matches[start : start + _PORTION])
                 held_shards += [shards[member] for member in held[-1]["member"].tolist()]
@@ -66,6 +81,37 @@ class Merger:
                     held, held_shards = [], []
         if held:
             self._flush(np.concatenate(held), held_shards, add)
+
+    def _add_rewordings(self, add: Callable[[tables.Columns], None], unchecked: dict[int, str]) -> None:
+        """For the items that would otherwise be called clean."""
+        if not (wanted := self._manifest.settings.reworded):
+            return
+        open_items = {
+            item: own for item, own in self._shortlist.items() if item not in self._excerpts and item not in unchecked
+        }
+        rows = []
+        for passage, cosine in reworded.finds(open_items, self._items, wanted.model, wanted.similarity, self._listener):
+            item, doubt = passage.item, f"it may be reworded there (similarity {cosine:.2f})"
+            place = {
+                "shard": passage.shard,
+                "row": passage.row,
+                "start": passage.start,
+                "end": passage.start + len(passage.text),
+            }
+            rows.append(
+                {
+                    "benchmark": self._names[item],
+                    "id": self._ids[item],
+                    "item": item,
+                    **place,
+                    "score": cosine,
+                    "answer_found": False,
+                    "doubt": doubt,
+                }
+            )
+            self._excerpts[item] = [(None, rows[-1] | {"before": "", "text": passage.text, "after": ""})]
+            self._tally.add([item], [(passage.shard, passage.row)], [cosine], [False], [doubt])
+        add(tables.columns_of(rows, "matches"))
 
     def _flush(self, matches: Any, shards: list[str], add: Callable[[tables.Columns], None]) -> None:
         columns = self._columns(matches, shards)

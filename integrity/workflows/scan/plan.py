@@ -12,7 +12,7 @@ from corpora_adapters.discover import Listing, discover
 from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece, Shard
 from integrity.audit import folder
-from integrity.audit.manifest import CanaryEntry
+from integrity.audit.manifest import CanaryEntry, Reworded
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Benchmark
 from integrity.benchmark.load import load
@@ -21,6 +21,8 @@ from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, judge
 from integrity.workflows.cutoff import material_named, snapshots
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, exported to ONNX
+SIMILARITY = 0.8  # set by perf/reworded.py
 MEMORY = "<memory>"
 _PEEKED = 8  # shards in which the text fields are looked for
 
@@ -38,6 +40,7 @@ class Request:
     models: tuple[str, ...] = ()
     registries: tuple[Any, ...] = ()
     rules: tuple[str, ...] = ()
+    reworded: Reworded | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,14 @@ class Plan:
     memory: Any  # the corpus, if it is not in files
     warnings: list[str]
     cutoffs: list[Cutoff]
+
+
+def rewording(wanted: bool, model: str | None, similarity: float | None) -> Reworded | None:
+    if (model or similarity is not None) and not wanted:
+        raise InputError("--embedding-model and --similarity belong to --reworded. Give that too.")
+    if similarity is not None and not 0 < similarity <= 1:
+        raise InputError(f"--similarity {similarity:g}: give a cosine above 0 and up to 1.")
+    return Reworded(model or DEFAULT_MODEL, similarity or SIMILARITY) if wanted else None
 
 
 def make_plan(request: Request) -> Plan:

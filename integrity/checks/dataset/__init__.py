@@ -1,0 +1,1 @@
+"""Checks of a data set, one small function each. `suite` lists them."""

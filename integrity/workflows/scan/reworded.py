@@ -1,0 +1,70 @@
+"""`scan --reworded`: the shortlisted passages that say what an item says in other words."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from integrity.benchmark.item import Item
+from integrity.match.embedding import Embedder
+from integrity.workflows.listener import Listener
+
+KEPT = 5  # passages for each item
+_TIMED = 32  # texts
+_SHORTLISTING = 1.5e6  # bytes of corpus a second on one core, roughly
+
+
+class Passage(NamedTuple):
+    item: int
+    score: float
+    shard: str  # in a worker, the archive's member
+    row: int
+    start: int
+    text: str
+
+
+def keep_best(best: dict[int, list[Passage]], passages: Iterable[Passage]) -> None:
+    for passage in passages:
+        own = best.setdefault(passage.item, [])
+        if all(other.text != passage.text for other in own):
+            own.append(passage)
+            own.sort(key=lambda other: -other.score)
+            del own[KEPT:]
+
+
+def asked(item: Item) -> str:
+    """A stem too short to mean much is compared together with its choices."""
+    return item.question if len(item.question) >= 80 else " ".join([item.question, *item.choices])
+
+
+def forecast(model: str, items: Sequence[Item], corpus_bytes: int, listener: Listener) -> None:
+    texts = [asked(item) for item in items[:: max(1, len(items) // _TIMED)]]
+    embed, started = Embedder(model), time.perf_counter()
+    embed(texts)
+    seconds = (time.perf_counter() - started) / len(texts) * len(items) * (1 + KEPT) + corpus_bytes / _SHORTLISTING
+    listener.note(
+        f"Rewordings: comparing up to {len(items) * (1 + KEPT):,} texts with {model} should take at most about "
+        f"{seconds / 60 + 0.5:.0f} min."
+    )
+
+
+def finds(
+    best: dict[int, list[Passage]], items: Sequence[Item], model: str, least: float, listener: Listener
+) -> list[tuple[Passage, float]]:
+    """Each item's closest passage and their cosine, where that is at least `least`."""
+    texts = list(
+        dict.fromkeys(
+            text for item, own in best.items() for text in (asked(items[item]), *(passage.text for passage in own))
+        )
+    )
+    if not texts:
+        return []
+    with listener.progress("Comparing meanings", sum(map(len, texts))) as advance:
+        vectors: dict[str, Any] = dict(zip(texts, Embedder(model)(texts, advance), strict=True))
+    closest = [
+        max(
+            ((passage, float(vectors[passage.text] @ vectors[asked(items[item])])) for passage in own),
+            key=lambda pair: pair[1],
+        )
+        for item, own in sorted(best.items())
+    ]
+    return [(passage, round(min(cosine, 1.0), 4)) for passage, cosine in closest if cosine >= least]
