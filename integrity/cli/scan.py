@@ -46,7 +46,7 @@ def scan(
     ] = None,
     similarity: Annotated[
         float | None,
-        typer.Option(metavar="COSINE", help="From which a rewording is suspect. Set it for another model."),
+        typer.Option(metavar="SCORE", help="From which a rewording is suspect. Set it for another model."),
     ] = None,
     model: options.Models = None,
     registry: options.RegistryFiles = None,

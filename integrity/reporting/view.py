@@ -123,7 +123,7 @@ def _methods(manifest: Manifest) -> str:
     )
     own = settings.reworded
     limits = (
-        f"A passage whose embedding ({own.model}) has a cosine of {own.similarity:g} with an item makes it suspect."
+        f"A passage with a similarity of {own.similarity:g} or more ({own.model}) makes an item suspect."
         if own
         else "Paraphrases and translations are not detected."
     )

@@ -8,6 +8,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper, save
 
 import integrity
+from integrity.workflows.scan.reworded import similarity
 from tests.samples import ITEMS, LEAK, OTHER, filler, lines, put, verdicts
 
 REWORDED = (
@@ -72,3 +73,12 @@ def test_a_folder_without_a_model_is_refused_before_the_scan(cli, bench, tmp_pat
     outcome = cli("scan", bench, put(tmp_path / "c.txt", LEAK), "--reworded", "--embedding-model", tmp_path)
     assert outcome.code == 2 and "model.onnx" in outcome.err
     assert not (tmp_path / "audit").exists()
+
+
+@pytest.mark.parametrize(
+    ("passage", "expected"),
+    [("Twelve crates hold 1200.0 figs.", 0.9), ("12 crates hold 900 figs.", 0.8), ("Some crates hold figs.", 0.7)],
+)
+def test_a_passage_loses_for_each_number_that_it_lacks(passage, expected):
+    assert similarity("One cart has 12 crates of 1,200 figs.", passage, 0.9) == pytest.approx(expected)
+    assert similarity("A cart has crates of figs.", passage, 0.9) == 0.9

@@ -90,8 +90,10 @@ class Merger:
             item: own for item, own in self._shortlist.items() if item not in self._excerpts and item not in unchecked
         }
         rows = []
-        for passage, cosine in reworded.finds(open_items, self._items, wanted.model, wanted.similarity, self._listener):
-            item, doubt = passage.item, f"it may be reworded there (similarity {cosine:.2f})"
+        for passage, similarity in reworded.finds(
+            open_items, self._items, wanted.model, wanted.similarity, self._listener
+        ):
+            item, doubt = passage.item, f"it may be reworded there (similarity {similarity:.2f})"
             place = {
                 "shard": passage.shard,
                 "row": passage.row,
@@ -104,13 +106,13 @@ class Merger:
                     "id": self._ids[item],
                     "item": item,
                     **place,
-                    "score": cosine,
+                    "score": similarity,
                     "answer_found": False,
                     "doubt": doubt,
                 }
             )
             self._excerpts[item] = [(None, rows[-1] | {"before": "", "text": passage.text, "after": ""})]
-            self._tally.add([item], [(passage.shard, passage.row)], [cosine], [False], [doubt])
+            self._tally.add([item], [(passage.shard, passage.row)], [similarity], [False], [doubt])
         add(tables.columns_of(rows, "matches"))
 
     def _flush(self, matches: Any, shards: list[str], add: Callable[[tables.Columns], None]) -> None:

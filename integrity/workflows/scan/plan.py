@@ -22,7 +22,7 @@ from integrity.registry.verdict import Cutoff, judge
 from integrity.workflows.cutoff import material_named, snapshots
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, exported to ONNX
-SIMILARITY = 0.8  # set by perf/reworded.py
+SIMILARITY = 0.76  # set by perf/reworded.py
 MEMORY = "<memory>"
 _PEEKED = 8  # shards in which the text fields are looked for
 
@@ -58,7 +58,7 @@ def rewording(wanted: bool, model: str | None, similarity: float | None) -> Rewo
     if (model or similarity is not None) and not wanted:
         raise InputError("--embedding-model and --similarity belong to --reworded. Give that too.")
     if similarity is not None and not 0 < similarity <= 1:
-        raise InputError(f"--similarity {similarity:g}: give a cosine above 0 and up to 1.")
+        raise InputError(f"--similarity {similarity:g}: give a number above 0 and up to 1.")
     return Reworded(model or DEFAULT_MODEL, similarity or SIMILARITY) if wanted else None
 
 
