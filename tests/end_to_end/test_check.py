@@ -223,3 +223,15 @@ def test_gsm8ks_renamed_copy(cli, tmp_path):
     for path in (DATA / "benchmarks" / "gsm8k" / "test.jsonl", DATA / "training" / "gsm8k" / "train.jsonl.gz"):
         put(tmp_path / "gsm8k" / path.name, path.read_bytes())
     assert "test.jsonl row 632, train.jsonl.gz row 20" in cli("check", "gsm8k").out
+
+
+@pytest.mark.parametrize("name", ["train_more.pkl", "extra.jsonl"])
+def test_leakage_does_not_pass_beside_a_file_that_was_not_read(tmp_path, name):
+    for split in ("train", "test"):
+        put(tmp_path / "set" / f"{split}.jsonl", lines(records(split, 3)))
+    put(tmp_path / "set" / "train.py", "print()")
+    put(tmp_path / "set" / name, lines(records("test", 1)))
+    result = integrity.check(tmp_path / "set")
+    leakage = next(own for own in result.checks if own.id == "split-leakage")
+    assert (leakage.status, leakage.findings[0].rows) == ("warn", (name,))
+    assert name in result.warnings[0]

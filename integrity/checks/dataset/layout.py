@@ -21,6 +21,23 @@ from integrity.tabular import read_lines
 _SPLITS = {"train": "train|training", "validation": "validation|valid|val|dev", "test": "test|testing|eval|evaluation"}
 _CARDS = ("readme.md", "datasheet.md", "data_card.md", "datacard.md", "readme.txt", "readme")
 _FRONT_MATTER = re.compile(r"\s*---\s*\n(.*?)\n---\s*(\n|$)", re.DOTALL)
+_NO_RECORDS = [
+    ".py",
+    ".pyc",
+    ".sh",
+    ".ipynb",
+    ".md",
+    ".sha256",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".wav",
+    ".mp3",
+    ".flac",
+]
 _SHOWN = 200  # characters of a record, as evidence
 
 
@@ -65,7 +82,8 @@ class Dataset:
     splits: dict[str, Benchmark]
     config: Config
     rows: list[Row] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Files that may hold records, but are in no split."""
 
     @functools.cached_property
     def tested(self) -> list[Row]:
@@ -108,17 +126,13 @@ def open_dataset(path: Path, asked: Fields, config: Config) -> Dataset:
         raise InputError(f"{path}: no such folder. Give the folder that holds the data set.")
     folder = path if path.is_dir() else path.parent
     card = _read_card(folder) if path.is_dir() else Card(None, {}, "")
-    warnings: list[str] = []
+    stray: list[Path] = []
     files = dict(_declared(folder, card))
     if not files:
         found = [file for file in data_files(folder)[0] if not _is_own(file)] if path.is_dir() else [path]
         for file in found:
             files.setdefault(kind_of(file.relative_to(folder).as_posix()) or "data", []).append(file)
-        if len(files) > 1 and (stray := files.pop("data", None)):
-            warnings.append(
-                f"{len(stray)} files, such as {stray[0]}, belong to no split and were not checked. "
-                "Name them in the card's `configs`."
-            )
+        stray = files.pop("data", []) if len(files) > 1 else []
     if not files:
         raise InputError(f"{path}: holds no data files. Give the folder that holds the splits.")
     dataset = Dataset(
@@ -127,7 +141,9 @@ def open_dataset(path: Path, asked: Fields, config: Config) -> Dataset:
         card,
         {name: load_files(own, folder, asked, name, strict_ids=False) for name, own in files.items()},
         config,
-        warnings=warnings,
+        unread=[
+            file.relative_to(folder).as_posix() for file in stray + (_missed(path, files) if path.is_dir() else [])
+        ],
     )
     for name, split in dataset.splits.items():
         items = iter(split.items)
@@ -137,6 +153,21 @@ def open_dataset(path: Path, asked: Fields, config: Config) -> Dataset:
                 Row(name, file_name, number, next(items), record, fields) for number, record in enumerate(part.records)
             )
     return dataset
+
+
+def _missed(folder: Path, files: dict[str, list[Path]]) -> list[Path]:
+    """Files that are named like a split, but which the card leaves out or whose format is not known."""
+    read = {file for own in files.values() for file in own}
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if kind_of(file.name)
+        and file not in read
+        and file.is_file()
+        and file.suffix.lower() not in _NO_RECORDS
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        and not _is_own(file)
+    ]
 
 
 def _is_own(file: Path) -> bool:

@@ -99,7 +99,7 @@ def split_leakage(dataset: Dataset) -> Check:
     """Exact copies, then the scan's matcher, which sees through other names and numbers, then mere likeness."""
     tested, others = _sides(dataset)
     if not others:
-        return skipped("there is only one split")
+        return skipped("only one split was read" if dataset.unread else "there is only one split")
     splits = {row.split for row in tested}
     found: dict[str, Finding] = {}  # by the test item's place
     for rows in dataset.repeated:
@@ -123,10 +123,16 @@ def split_leakage(dataset: Dataset) -> Check:
                     [row, other], WARN, f"a {row.split} item is like one in {other.split} (Jaccard {pair.jaccard:.2f})"
                 ),
             )
+    if dataset.unread:
+        found[""] = finding(
+            WARN, "files that may belong to a split were not read", dataset.unread, about=dataset.unread
+        )
     return outcome(
         found.values(),
         "no test item is in another split",
-        "Remove the copies from the other splits, or the items from the test split.",
+        "Name the files in the card's `configs`, in a format that can be read."
+        if list(found) == [""]
+        else "Remove the copies from the other splits, or the items from the test split.",
     )
 
 

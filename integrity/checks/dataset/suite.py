@@ -97,7 +97,12 @@ def check(
         counts,
         "; ".join(guesses),
         tuple(checks),
-        tuple(opened.warnings),
+        (
+            f"Not checked: {', '.join(opened.unread[:3])}{' and others' if opened.unread[3:] else ''}. If they hold "
+            "records, save them as JSON Lines, CSV or Parquet and name them in the card's `configs`.",
+        )
+        if opened.unread
+        else (),
     )
 
 
