@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from integrity.checks.dataset.suite import check
     from integrity.checks.results import Checked
     from integrity.registry.verdict import Cutoff
+    from integrity.workflows.agreement.api import Agreement, agreement
     from integrity.workflows.clean.api import Cleaned, clean
     from integrity.workflows.compare.api import compare
     from integrity.workflows.compare.results import Analysis
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from integrity.workflows.scan.api import scan
 
 __all__ = [
+    "Agreement",
     "Analysis",
     "Audit",
     "Checked",
@@ -27,6 +29,7 @@ __all__ = [
     "Cutoff",
     "InputError",
     "Perturbed",
+    "agreement",
     "check",
     "clean",
     "compare",
@@ -40,6 +43,8 @@ __all__ = [
 
 # Imported on first use, so that `integrity --help` loads nothing heavy.
 _HOMES = {
+    "Agreement": "workflows.agreement.api",
+    "agreement": "workflows.agreement.api",
     "Audit": "audit.folder",
     "Cleaned": "workflows.clean.api",
     "clean": "workflows.clean.api",

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from integrity.cli import console
+from integrity.cli.agreement import agreement
 from integrity.cli.check import check
 from integrity.cli.clean import clean
 from integrity.cli.compare import compare
@@ -33,7 +34,7 @@ app = typer.Typer(
 )
 for command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(command)
-for other in (report, clean, perturb, registry, demo):
+for other in (report, clean, perturb, agreement, registry, demo):
     app.command(rich_help_panel="More commands")(other)
 
 

@@ -1,0 +1,30 @@
+"""`integrity agreement`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from integrity.cli import console, options
+
+
+def agreement(
+    ratings: Annotated[Path, typer.Argument(metavar="RATINGS", help="A table of item, system, rater and rating.")],
+    level: Annotated[
+        str | None,
+        typer.Option(
+            "--level", metavar="LEVEL", help="nominal, ordinal or interval. Unless given, numbers are ordinal."
+        ),
+    ] = None,
+    rating: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of the ratings.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how far raters agree, and compare the systems that they rated."""
+    from integrity.render.agreement import summary
+    from integrity.workflows.agreement import api
+
+    result = api.agreement(ratings, level=level, rating=rating)
+    if as_json:
+        console.show_json(result)
+    else:
+        console.show(summary(result))

@@ -1,0 +1,1 @@
+"""How far raters agree, and what their ratings say of the systems."""
