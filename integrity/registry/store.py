@@ -63,7 +63,9 @@ class Registry:
     def overlay(self, document: dict[str, Any], source: str) -> None:
         """Add entries, and replace the given fields of those that exist."""
         version = document.get("format_version", FORMAT_VERSION)
-        if not isinstance(version, int) or version > FORMAT_VERSION:
+        if not isinstance(version, int):
+            raise InputError(f"{source}: its format_version is {version!r}. Write a whole number, without quotes.")
+        if version > FORMAT_VERSION:
             raise InputError(
                 f"{source}: its format_version is {version}, and this release reads up to {FORMAT_VERSION}. "
                 "Upgrade eval-integrity."

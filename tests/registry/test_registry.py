@@ -140,6 +140,7 @@ def test_users_add_and_override(cli, tmp_path):
         ("[models.a-1.5]\nrelease_date = 2024", "quotation marks"),
         ("[model.a]", "Did you mean 'models'"),
         ("format_version = 2", "format_version is 2"),
+        ('format_version = "1"', "without quotes"),
         ("[models.a]\nrelease_date = 2024-06", "line 2"),
     ],
 )
