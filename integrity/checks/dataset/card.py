@@ -60,7 +60,7 @@ def plain_text(dataset: Dataset) -> Check:
     is_gated = any(
         key == "gated" or key.startswith("extra_gated") for key, value in dataset.card.metadata.items() if value
     )
-    is_open = any(row.item.answer.strip() not in ("", "-1") for row in dataset.tested) and not is_gated
+    is_open = any(row.has_answer for row in dataset.tested) and not is_gated
     return _gap(
         is_open,
         "the test answers are open to crawlers",

@@ -70,6 +70,11 @@ class Row(NamedTuple):
         return tuple(" ".join(text.split()) for text in (item.context, item.question.casefold(), *sorted(item.choices)))
 
     @property
+    def has_answer(self) -> bool:
+        """A withheld answer is blank or -1."""
+        return self.item.answer.strip() not in ("", "-1")
+
+    @property
     def shown(self) -> str:
         return self.asked[:_SHOWN]
 

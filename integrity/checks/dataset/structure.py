@@ -33,9 +33,8 @@ def split_counts(dataset: Dataset) -> Check:
 
 
 def schema(dataset: Dataset) -> Check:
-    kinds: dict[str, dict[str, dict[str, Row]]] = defaultdict(
-        lambda: defaultdict(dict)
-    )  # column -> split -> kind -> a row
+    # column -> split -> kind -> a row
+    kinds: dict[str, dict[str, dict[str, Row]]] = defaultdict(lambda: defaultdict(dict))
     for row in dataset.rows:
         for column, value in row.record.items():
             kinds[column][row.split].setdefault(
@@ -91,9 +90,7 @@ def unique_ids(dataset: Dataset) -> Check:
 
 
 def empty_fields(dataset: Dataset) -> Check:
-    answered = {
-        row.split for row in dataset.rows if row.item.answer.strip() not in ("", "-1")
-    }  # others withhold theirs
+    answered = {row.split for row in dataset.rows if row.has_answer}  # others withhold theirs
 
     def problem(row: Row) -> str | None:
         item = row.item
