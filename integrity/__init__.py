@@ -8,7 +8,7 @@ from integrity.version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit, open_audit
-    from integrity.checks.dataset.suite import check
+    from integrity.checks.api import check
     from integrity.checks.results import Checked
     from integrity.registry.verdict import Cutoff
     from integrity.workflows.agreement.api import Agreement, agreement
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from integrity.workflows.cutoff import cutoff
     from integrity.workflows.perturb.api import Perturbed, perturb
     from integrity.workflows.report import report, review
+    from integrity.workflows.sample.api import Sampled, sample
     from integrity.workflows.scan.api import scan
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Cutoff",
     "InputError",
     "Perturbed",
+    "Sampled",
     "agreement",
     "check",
     "clean",
@@ -38,6 +40,7 @@ __all__ = [
     "perturb",
     "report",
     "review",
+    "sample",
     "scan",
 ]
 
@@ -57,8 +60,10 @@ _HOMES = {
     "report": "workflows.report",
     "review": "workflows.report",
     "Checked": "checks.results",
-    "check": "checks.dataset.suite",
+    "check": "checks.api",
     "open_audit": "audit.folder",
+    "Sampled": "workflows.sample.api",
+    "sample": "workflows.sample.api",
     "scan": "workflows.scan.api",
 }
 

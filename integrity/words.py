@@ -1,6 +1,8 @@
 """Numbers and users' text, put into words the same way in every format."""
 
+import difflib
 import re
+from collections.abc import Iterable
 
 # Control characters drive a terminal, and direction overrides make text read as something else.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,3 +39,11 @@ def size(number: float) -> str:
 
 def place(shard: str, row: int | None) -> str:
     return shard if row is None else f"{shard}, row {row}"
+
+
+def likely(name: str, allowed: Iterable[str]) -> str:
+    """The remedy for a name that is not among those allowed."""
+    spelt = {own.lower(): own for own in allowed}
+    close = difflib.get_close_matches(name.lower(), spelt, 1, 0.5)
+    listed = ", ".join(list(spelt.values())[:20])
+    return f"Did you mean {spelt[close[0]]!r}?" if close else f"Use one of {listed}." if spelt else "There are none."

@@ -1,17 +1,17 @@
 """A team's thresholds and waivers, its baseline, and what they make of a check's result."""
 
 import dataclasses
-import difflib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from integrity.checks.results import FAIL, WARN, Check
+from integrity.checks.results import FAIL, MANUAL, PASS, WARN, Check
 from integrity.errors import InputError
 from integrity.registry.store import read_toml
 from integrity.tabular import read_sheet
+from integrity.words import likely
 
 CONFIG = "integrity.toml"
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
@@ -40,9 +40,7 @@ def read_config(path: Path | None, ids: Collection[str]) -> Config:
     for given, allowed in ((config.waivers, ids), (config.fields, ("question", "answer", "choices", "context", "id"))):
         for name, value in given.items():
             if name not in allowed:
-                raise InputError(
-                    f"{path}: {name!r} is unknown. Did you mean {difflib.get_close_matches(name, allowed, 1, 0)[0]!r}?"
-                )
+                raise InputError(f"{path}: {name!r} is unknown. {likely(name, allowed)}")
             if not value.strip():
                 raise InputError(f"{path}: {name!r} is empty. A waiver needs its reason, and a field its name.")
     return config
@@ -52,8 +50,13 @@ def read_baseline(path: Path | None) -> set[tuple[str, str]]:
     """An earlier run's JSON."""
     document: Any = read_sheet(path).document if path else {"checks": []}
     try:
-        return {(check["id"], found["key"]) for check in document["checks"] for found in check["findings"]}
-    except (KeyError, TypeError):
+        return {
+            (check["id"], found["key"])
+            for check in document["checks"]
+            for found in check["findings"]
+            if found.get("status") not in (PASS, MANUAL)
+        }
+    except (KeyError, TypeError, AttributeError):
         raise InputError(f"{path}: is not a baseline. Write one with `integrity check DIR -o baseline.json`.") from None
 
 
@@ -61,10 +64,13 @@ def settled(check: Check, config: Config, baseline: Collection[tuple[str, str]])
     """What is waived or already known still shows, as a warning: it never becomes a pass."""
     if check.status not in (FAIL, WARN):
         return check
-    findings = tuple(dataclasses.replace(found, known=(check.id, found.key) in baseline) for found in check.findings)
+    findings = tuple(
+        dataclasses.replace(found, known=found.status in (FAIL, WARN) and (check.id, found.key) in baseline)
+        for found in check.findings
+    )
     new = [found for found in findings if not found.known]
     waived = config.waivers.get(check.id)
-    fails = not waived and any(found.status == FAIL or config.strict for found in new)
+    fails = not waived and any(found.status == FAIL or (config.strict and found.status == WARN) for found in new)
     known = f" ({len(findings) - len(new):,} in the baseline)" if len(new) < len(findings) else ""
     ordered = (*new, *(found for found in findings if found.known))
     return dataclasses.replace(

@@ -1,10 +1,12 @@
 """What `check` returns. Each class is also an object of its JSON."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 PASS, FAIL, WARN, NOT_RUN, MANUAL = "pass", "fail", "warn", "not_run", "manual"
+_GRAVITY = {FAIL: "failing", WARN: "to look at", MANUAL: "to confirm", NOT_RUN: "not run", PASS: "sound"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,38 @@ class Check:
     remedy: str = ""
     findings: tuple[Finding, ...] = ()
     waived: str | None = None
+    paper: str | None = None
+    """For a probe, where in the paper its answer stands."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    checks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much better `a` is than `b`, against the noise of items, seeds and prompts together."""
+
+    dataset: str
+    a: str
+    b: str
+    n: int
+    units: int
+    score_a: float
+    score_b: float
+    difference: float
+    ci_low: float
+    ci_high: float
+    test: str
+    sources: tuple[str, ...]
+    """Of the noise."""
+    p: float
+    p_adjusted: float
+    minimum_detectable: float
+    equivalent_within: float
+    """The smallest margin at which two one-sided tests call the systems equivalent."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +72,13 @@ class Checked:
     complete: bool
     """False if part of a corpus that was given could not be read."""
     splits: dict[str, int]
+    """The items of each split or, in an experiment, of each data set."""
     fields: str
     checks: tuple[Check, ...]
     warnings: tuple[str, ...]
+    sections: tuple[Section, ...] = ()
+    """Of an experiment's report, like `comparisons`."""
+    comparisons: tuple[Gain, ...] = ()
 
 
 def finding(
@@ -54,18 +92,16 @@ def finding(
 
 def outcome(findings: Iterable[Finding], sound: str, remedy: str) -> Check:
     """A check's result, still without its id. `sound` is what to say if there are no findings."""
-    found = sorted(findings, key=lambda own: own.status != FAIL)
+    found = sorted(findings, key=lambda own: list(_GRAVITY).index(own.status))
     if not found:
         return Check("", PASS, sound)
-    failing = sum(own.status == FAIL for own in found)
-    counts = ", ".join(
-        f"{number:,} {kind}" for number, kind in ((failing, "failing"), (len(found) - failing, "to look at")) if number
-    )
+    counts = Counter(own.status for own in found)
+    listed = ", ".join(f"{number:,} {_GRAVITY[status]}" for status, number in counts.items())
     return Check(
         "",
         found[0].status,
-        found[0].detail if len(found) == 1 else f"{len(found):,} findings: {counts}",
-        remedy,
+        found[0].detail if len(found) == 1 else f"{len(found):,} findings: {listed}",
+        remedy if found[0].status in (FAIL, WARN) else "",
         tuple(found),
     )
 

@@ -9,7 +9,12 @@ from integrity.cli import console, options
 
 
 def agreement(
-    ratings: Annotated[Path, typer.Argument(metavar="RATINGS", help="A table of item, system, rater and rating.")],
+    ratings: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="RATINGS...", help="A table of item, system, rater and rating, or the filled sheets of `sample`."
+        ),
+    ],
     level: Annotated[
         str | None,
         typer.Option(
@@ -17,13 +22,17 @@ def agreement(
         ),
     ] = None,
     rating: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of the ratings.")] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The sheets' key.", show_default="found beside them")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure how far raters agree, and compare the systems that they rated."""
     from integrity.render.agreement import summary
     from integrity.workflows.agreement import api
 
-    result = api.agreement(ratings, level=level, rating=rating)
+    result = api.agreement(ratings, level=level, rating=rating, key=key)
+    console.remarks((), result.warnings)
     if as_json:
         console.show_json(result)
     else:

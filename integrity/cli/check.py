@@ -1,5 +1,6 @@
 """`integrity check`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,27 +9,51 @@ import typer
 
 from integrity.cli import console, options
 from integrity.errors import InputError
+from integrity.words import count, inert
+
+_DATA, _EXPERIMENT = "For a data set", "For an experiment"
 
 
 def check(
-    dataset: Annotated[Path, typer.Argument(metavar="DATASET_DIR", help="A folder of splits, with its card.")],
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    config: Annotated[
+    path: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Thresholds and waivers, as TOML.", show_default="integrity.toml in the folder"
+        typer.Argument(
+            metavar="DATASET_DIR | EXPERIMENT.toml", help="A folder of splits, or a manifest.", show_default=False
         ),
     ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An earlier run's JSON: only new findings fail.")
     ] = None,
+    registry: options.RegistryFiles = None,
+    init: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Write the manifest, from this folder of result logs.", rich_help_panel=_EXPERIMENT
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(metavar="RUNS", help="Say what to cut to fit so many.", rich_help_panel=_EXPERIMENT)
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Thresholds and waivers, as TOML.",
+            show_default="integrity.toml in the folder",
+            rich_help_panel=_DATA,
+        ),
+    ] = None,
     corpus: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="A corpus to scan for the test items. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A corpus to scan for the test items. Repeatable.", rich_help_panel=_DATA),
     ] = None,
     model: options.Models = None,
-    registry: options.RegistryFiles = None,
     group: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The document or author that must stay in one split.")
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The document or author that must stay in one split.", rich_help_panel=_DATA
+        ),
     ] = None,
     output: Annotated[
         list[Path] | None,
@@ -47,29 +72,33 @@ def check(
     id_field: options.Id = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check whether a data set is fit to release."""
-    from integrity.checks.dataset import suite
+    """Check whether a data set, or an experiment, is fit to release."""
+    if init:
+        _draft(path or Path("experiment.toml"), init, registry or [], as_json=as_json)
+        return
+    if path is None:
+        raise InputError("give a data set's folder or an experiment's manifest. `--init LOGS` writes a manifest.")
+
+    from integrity.checks import api
     from integrity.files import write_bytes
     from integrity.match import cache
     from integrity.render.check import FORMATS, summary
 
-    kinds = {path: (format or path.suffix[1:]).lower() for path in output or ()}
+    kinds = {own: (format or own.suffix[1:]).lower() for own in output or ()}
     printed = "json" if as_json else format.lower() if format and not output else None
     if unknown := [kind for kind in (*kinds.values(), printed or "json") if kind not in FORMATS]:
         raise InputError(
             f"cannot write the format {unknown[0]!r}. "
             "End -o in .html, .xml, .md or .json, or give --format html, junit, md or json."
         )
-    if own := [
-        path
-        for path in kinds
-        if path.exists() and path.resolve().is_relative_to(dataset.resolve()) and "baseline" not in path.name
-    ]:
-        raise InputError(f"{own[0]}: is a file of the data set. Choose another name with -o.")
-    if not cache.is_warm():
+    for own in kinds:
+        if own.exists() and own.resolve().is_relative_to(path.resolve()) and "baseline" not in own.name:
+            raise InputError(f"{own}: is a file of the input. Choose another name with -o.")
+    if not api.is_manifest(path) and not cache.is_warm():
         console.tell(cache.COMPILING)
-    result = suite.check(
-        dataset,
+    result = api.check(
+        path,
+        budget=budget,
         strict=strict,
         config=config,
         baseline=baseline,
@@ -84,13 +113,31 @@ def check(
         context=context,
         id=id_field,
     )
-    console.tell(f"Fields: {result.fields}")
-    for warning in result.warnings:
-        console.Terminal().warn(warning)
-    for path, kind in kinds.items():
-        write_bytes(path, FORMATS[kind](result).encode())
+    console.tell(f"{'Metrics' if result.sections else 'Fields'}: {result.fields or 'none yet'}")
+    console.remarks((), result.warnings)
+    for own, kind in kinds.items():
+        write_bytes(own, FORMATS[kind](result).encode())
     if printed:
         sys.stdout.buffer.write(FORMATS[printed](result).encode())
     else:
         console.show(summary(result))
     raise typer.Exit(console.INCOMPLETE if not result.complete else 0 if result.passed else console.GATE_FAILED)
+
+
+def _draft(path: Path, logs: Path, registry: list[str], *, as_json: bool) -> None:
+    from integrity.checks.api import is_manifest
+    from integrity.checks.experiment.draft import draft
+    from integrity.registry.store import Registry
+
+    if not is_manifest(path):
+        raise InputError(f"{path}: a manifest's name ends in .toml. Write: integrity check experiment.toml --init LOGS")
+    drafted = draft(path.expanduser(), logs.expanduser(), Registry(registry))
+    console.remarks((), drafted.warnings)
+    if as_json:
+        console.show_json({"manifest": path, **drafted._asdict()})
+        return
+    counts = count(drafted.runs, "run"), count(len(drafted.systems), "system"), count(len(drafted.datasets), "data set")
+    print(inert("Wrote {}: {} of {} on {}.".format(path, *counts)))
+    print(
+        inert(f"Correct its claim and fill in the commented keys. Then run: integrity check {shlex.quote(str(path))}")
+    )

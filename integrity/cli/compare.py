@@ -37,15 +37,11 @@ def compare(
     originals: Annotated[
         str | None, _option("Systems", "FILE", "The table of twins and originals that `perturb` wrote.")
     ] = None,
-    system: Annotated[
-        list[str] | None, _option("Systems", "NAME", "Compare only these; * is a wildcard. Repeatable.")
-    ] = None,
+    system: options.Systems = None,
     where: Annotated[list[str] | None, _option("Scores", "COLUMN=VALUE", "Keep only these rows. Repeatable.")] = None,
-    metric: Annotated[str | None, _option("Scores", "NAME", "Which of a log's metrics; or bleu, chrf, f1.")] = None,
-    filter: Annotated[str | None, _option("Scores", "NAME", "Which lm-eval filter, or HELM split.")] = None,
-    gold: Annotated[
-        list[str] | None, _option("Scores", "FILE", "Reference text, when SCORES are system outputs. Repeatable.")
-    ] = None,
+    metric: options.Metric = None,
+    filter: options.Filter = None,
+    gold: options.Gold = None,
     group: Annotated[
         str | None, _option("Tests", "COLUMN", "Items that share a document: a column, or a file.")
     ] = None,
@@ -69,11 +65,7 @@ def compare(
     from integrity.workflows.compare import api
 
     analysis = api.compare(*scores, **flags)
-    terminal = console.Terminal()
-    for note in analysis.notes:
-        terminal.note(f"Note: {note}.")
-    for warning in analysis.warnings:
-        terminal.warn(warning)
+    console.remarks(analysis.notes, analysis.warnings)
     if as_json:
         console.show_json(analysis)
     else:

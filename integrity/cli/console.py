@@ -21,6 +21,11 @@ def tell(message: str) -> None:
     print(inert(message), file=sys.stderr, flush=True)
 
 
+def remarks(notes: Iterable[str], warnings: Iterable[str]) -> None:
+    for line in (*(f"Note: {note}." for note in notes), *(f"Warning: {warning}" for warning in warnings)):
+        tell(line)
+
+
 def show(parts: Iterable["RenderableType"]) -> None:
     from rich.console import Console
     from rich.text import Text

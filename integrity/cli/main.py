@@ -21,6 +21,7 @@ from integrity.cli.demo import demo
 from integrity.cli.perturb import perturb
 from integrity.cli.registry import registry
 from integrity.cli.report import report
+from integrity.cli.sample import sample
 from integrity.cli.scan import scan
 from integrity.errors import InputError
 from integrity.version import VERSION
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 for command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(command)
-for other in (report, clean, perturb, agreement, registry, demo):
+for other in (report, clean, perturb, sample, agreement, registry, demo):
     app.command(rich_help_panel="More commands")(other)
 
 

@@ -33,3 +33,20 @@ Models = Annotated[
 RegistryFiles = Annotated[
     list[str] | None, typer.Option("--registry", metavar="FILE", help="Your own dates, as TOML. Repeatable.")
 ]
+Systems = Annotated[
+    list[str] | None,
+    typer.Option("--system", metavar="NAME", help="Only these; * is a wildcard. Repeatable.", rich_help_panel="Scores"),
+]
+Metric = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Which of a log's metrics; or bleu, chrf, f1.", rich_help_panel="Scores"),
+]
+Filter = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Which lm-eval filter, or HELM split.", rich_help_panel="Scores")
+]
+Gold = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="Reference text, when SCORES are system outputs. Repeatable.", rich_help_panel="Scores"
+    ),
+]

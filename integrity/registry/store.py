@@ -1,7 +1,6 @@
 """The packaged registry, with the user's own files laid over it."""
 
 import csv
-import difflib
 import os
 import tomllib
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from integrity import dates
 from integrity.errors import InputError
 from integrity.registry.entries import CHOICES, DATES, KINDS, LISTS, Benchmark, Corpus, Model, MovingAlias
 from integrity.registry.names import Names, key
+from integrity.words import likely
 
 FORMAT_VERSION = 1
 PACKAGED = Path(__file__).parent.parent / "data" / "registry"
@@ -128,10 +128,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def _known(name: str, allowed: list[str], problem: str) -> str:
     if found := [known for known in allowed if key(known) == key(name)]:
         return found[0]
-    close = difflib.get_close_matches(name, allowed, 1, 0.4)
-    raise InputError(
-        f"{problem} {name!r}. " + (f"Did you mean {close[0]!r}?" if close else f"Use {', '.join(allowed)}.")
-    )
+    raise InputError(f"{problem} {name!r}. {likely(name, allowed)}")
 
 
 def _checked(kind: str, fields: dict[str, Any], where: str, source: str) -> dict[str, Any]:

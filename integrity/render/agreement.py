@@ -46,7 +46,7 @@ def summary(result: Agreement) -> Iterator[RenderableType]:
     if result.pairs:
         yield Text()
         yield grid(
-            ["A", "B", ">Items", ">Net wins of A", ">p (Holm)", ">Raters agreeing"],
+            ["A", "B", ">Items", ">Net wins of A", ">p (Holm)", ">p, new raters", ">Raters agreeing"],
             (
                 [
                     own.a,
@@ -54,9 +54,17 @@ def summary(result: Agreement) -> Iterator[RenderableType]:
                     f"{own.items:,}",
                     _shown(own.net_wins, "+.1%"),
                     _shown(own.p, ".2g"),
+                    _shown(own.p_new_raters, ".2g"),
                     f"{own.raters_agreeing} of {own.raters}",
                 ]
                 for own in result.pairs
             ),
         )
-    yield from (Text(one_line(f"Warning: {warning}"), "yellow") for warning in result.warnings)
+    if result.categories:
+        yield Text("\nThe estimated share of all items that each system fails, by category:")
+        yield grid(
+            ["Category", *(f">{system}" for system in result.categories[0].rates)],
+            ([own.name, *(f"{rate:.1%}" for rate in own.rates.values())] for own in result.categories),
+        )
+        found = [one_line(own.sentence()) for own in result.reductions if own.reduced_by]
+        yield from map(Text, found or ["No category differs significantly."] * bool(result.reductions))

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
+from rich.console import RenderableType
 from rich.text import Text
 
 from integrity.checks.results import FAIL, MANUAL, NOT_RUN, PASS, WARN, Check, Checked, Finding
 from integrity.files import to_json
+from integrity.render.grid import grid
 from integrity.reporting import markdown, page
 from integrity.reporting.view import Table
 from integrity.words import one_line
+from integrity.workflows.compare.sentences import p_text
 
 _STYLES = {FAIL: "bold red", WARN: "yellow", MANUAL: "cyan", NOT_RUN: "dim", PASS: "green"}
 _SHOWN, _LISTED, _ROWS = 5, 500, 6  # findings in the terminal, findings in a file, and rows of each
@@ -24,7 +27,33 @@ def headline(result: Checked) -> str:
 
 
 def sizes(result: Checked) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in result.splits.items())
+    listed = ", ".join(f"{name} {count:,}" for name, count in result.splits.items())
+    return f"Scored items: {listed or 'none'}." if result.sections else f"Records: {listed}. Rows count from 0."
+
+
+def parts(result: Checked) -> list[tuple[str, list[Check], Table | None]]:
+    """The sections: each one's title, its checks, and its table if it has one."""
+    by_id = {check.id: check for check in result.checks}
+    return [
+        (own.title, [by_id[name] for name in own.checks], _comparisons(result) if "power" in own.checks else None)
+        for own in result.sections
+    ] or [("", list(result.checks), None)]
+
+
+def _comparisons(result: Checked) -> Table | None:
+    rows = []
+    for own in result.comparisons:
+        scale, digits = (100, 1) if 0 <= own.score_a <= 1 and 0 <= own.score_b <= 1 else (1, 2)
+        a, b, gain, low, high = (
+            f"{value * scale:.{digits}f}".replace("nan", "n/a")
+            for value in (own.score_a, own.score_b, own.difference, own.ci_low, own.ci_high)
+        )
+        test = f"{own.test}, over {', '.join(own.sources)}"
+        rows.append(
+            [own.dataset, f"{own.a}: {a}", f"{own.b}: {b}", f"{gain} ({low} to {high})", p_text(own.p_adjusted), test]
+        )
+    headings = ["Data set", "System", "Against", ">Gain", ">Adjusted p", "Test"]
+    return Table("comparisons", "Comparisons", headings, rows) if rows else None
 
 
 def located(found: Finding) -> str:
@@ -34,44 +63,57 @@ def located(found: Finding) -> str:
 
 
 def _detail(check: Check) -> str:
-    return check.detail + (f"; waived: {check.waived}" if check.waived else "")
+    waived = f"; waived: {check.waived}" if check.waived else ""
+    return check.detail + waived + (f" (in the paper: {check.paper})" if check.paper else "")
 
 
-def summary(result: Checked) -> Iterator[Text]:
-    yield Text(one_line(f"{result.name}: {sizes(result)}. Rows count from 0."), "bold")
-    for check in result.checks:
-        yield Text.assemble(
-            (f"{check.status:8}", _STYLES[check.status]), (f"{check.id:21}", "bold"), one_line(_detail(check))
-        )
-        for found in (
-            check.findings[:_SHOWN] if len(check.findings) > 1 or any(own.rows for own in check.findings) else ()
-        ):
-            yield Text(f"        - {located(found)}")
-            yield from (Text(f"            {one_line(text)[:100]}", "dim") for text in found.texts)
-        if len(check.findings) > _SHOWN:
-            yield Text(f"        - and {len(check.findings) - _SHOWN:,} more, in --json", "dim")
-        if check.remedy:
-            yield Text(f"        {one_line(check.remedy)}")
-    yield Text(headline(result), _STYLES[PASS if result.passed else FAIL])
+def summary(result: Checked) -> Iterator[RenderableType]:
+    yield Text(one_line(f"{result.name}. {sizes(result)}"), "bold")
+    for title, checks, table in parts(result):
+        yield from [Text(f"\n{title}", "bold underline")] * bool(title)
+        for check in checks:
+            yield from _in_terminal(check, labelled=bool(title))
+        yield from [grid(table.headings, table.rows)] if table else ()
+    yield Text("\n" * bool(result.sections) + headline(result), _STYLES[PASS if result.passed else FAIL])
+
+
+def _in_terminal(check: Check, *, labelled: bool) -> Iterator[Text]:
+    """An experiment's findings are `labelled`: few, and of every status. Of those, the sound ones may be left out."""
+    yield Text.assemble(
+        (f"{check.status:8}", _STYLES[check.status]), (f"{check.id:21}", "bold"), one_line(_detail(check))
+    )
+    shown = max(_SHOWN, sum(own.status in (FAIL, WARN) for own in check.findings)) if labelled else _SHOWN
+    for found in check.findings[:shown] if len(check.findings) > 1 or any(own.rows for own in check.findings) else ():
+        yield Text.assemble("        - ", (f"{found.status}: " * labelled, _STYLES[found.status]), located(found))
+        yield from (Text(f"            {one_line(text)[:100]}", "dim") for text in found.texts)
+    if len(check.findings) > shown:
+        yield Text(f"        - and {len(check.findings) - shown:,} more, with -o or --json", "dim")
+    if check.remedy:
+        yield Text(f"        {one_line(check.remedy)}")
 
 
 def as_markdown(result: Checked) -> str:
-    """A section for the data card. It never holds an item's text."""
-    rows = [
-        [
-            check.id,
-            check.status,
-            "; ".join(
-                [
-                    _detail(check),
-                    *(located(found) for found in check.findings[:3] if found.rows or found.detail != check.detail),
-                ]
-            ),
-        ]
-        for check in result.checks
-    ]
-    table = markdown.table(Table("checks", "Integrity checks", ["Check", "Status", "Detail"], rows))
-    return f"{table}\n\n{markdown.escape(f'{headline(result)}. Records: {sizes(result)}. Rows count from 0.')}\n"
+    """A section for the data card, or the report on an experiment. It never holds an item's text."""
+    closing = markdown.escape(f"{headline(result)}. {sizes(result)}")
+    if not result.sections:
+        rows = [[check.id, check.status, _in_brief(check)] for check in result.checks]
+        return (
+            f"{markdown.table(Table('checks', 'Integrity checks', ['Check', 'Status', 'Detail'], rows))}\n\n{closing}\n"
+        )
+    blocks = [f"# {markdown.escape(result.name)}", closing]
+    for title, checks, table in parts(result):
+        blocks.append(f"## {title}")
+        for check in checks:
+            blocks.append(f"**{check.id}: {check.status}.** {markdown.escape(_detail(check))}")
+            listed = [f"- {own.status}: {markdown.escape(located(own))}" for own in check.findings]
+            blocks += ["\n".join(listed)] * (len(listed) > 1) + [markdown.escape(check.remedy)] * bool(check.remedy)
+        blocks += ["#" + markdown.table(table)] if table else []
+    return "\n\n".join(blocks) + "\n"
+
+
+def _in_brief(check: Check) -> str:
+    named = (located(found) for found in check.findings[:3] if found.rows or found.detail != check.detail)
+    return "; ".join([_detail(check), *named])
 
 
 def as_junit(result: Checked) -> str:
@@ -88,7 +130,8 @@ def as_junit(result: Checked) -> str:
         errors="0",
     )
     for check in result.checks:
-        case = ElementTree.SubElement(suite, "testcase", classname="integrity", name=check.id)
+        title = next((own.title for own in result.sections if check.id in own.checks), "integrity")
+        case = ElementTree.SubElement(suite, "testcase", classname=title, name=check.id)
         note = ElementTree.SubElement(
             case,
             tags.get(check.status, "system-out"),
@@ -106,7 +149,13 @@ def as_junit(result: Checked) -> str:
 
 def as_html(result: Checked) -> str:
     return page.fill(
-        "checks.html", result=result, headline=headline(result), sizes=sizes(result), located=located, listed=_LISTED
+        "checks.html",
+        result=result,
+        parts=parts(result),
+        headline=headline(result),
+        sizes=sizes(result),
+        located=located,
+        listed=_LISTED,
     )
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from integrity.scores.system import System, Wanted, check_total, choose, plain
+from integrity.scores.system import Setup, System, Wanted, check_total, choose, plain
 
 
 def is_results(document: Any) -> bool:
@@ -29,6 +29,10 @@ def read(document: dict[str, Any], path: Path, wanted: Wanted) -> System:
         or path.parent.resolve().name
     )
     system = System(name, str(path), metric, [task for task, _, _ in samples], plain(passed), notes=notes)
+    if all(isinstance(entry, list) for entry in document["eval"].values()):
+        system.outputs = [sample.get("solution", "") for entry in document["eval"].values() for sample in entry]
+    task = samples[0][0].partition("/")[0].lower() + "+" * (metric == "plus")
+    system.setup = Setup(task, date=str(document.get("date", ""))[:10])
     check_total(system, len(samples), None, document.get("pass_at_k", {}).get(metric, {}).get("pass@1"))
     return system
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from corpora_adapters.records import text_of
 from integrity.errors import InputError
 from integrity.scores.system import System, Wanted, as_id, choose, plain
 from integrity.stats import metrics
 from integrity.tabular import normal, read_lines
 
 _OUTPUTS = ("prediction", "pred", "predicted", "predictedlabel", "ypred", "hypothesis", "output", "translation", "mt")
+_RESPONSES = ("response", "completion", "generation", "solution", "summary", "modeloutput", "modelanswer")
 _LABELS = ("label", "gold", "goldlabel", "truelabel", "ytrue", "target", "groundtruth", "answer")
 _REFERENCES = ("reference", "references", "ref")
 TEXT_METRICS, _LABEL_METRICS = ["bleu", "chrf", "sentence-chrf"], ["f1", "macro-f1", "accuracy"]
@@ -28,6 +30,23 @@ def applies(columns: Sequence[str], wanted: Wanted, *, has_scores: bool) -> bool
         columns, [normal(wanted.metric or "")]
     )
     return bool(_column(columns, _OUTPUTS) and _column(columns, _LABELS + _REFERENCES)) and (asked or not has_scores)
+
+
+def attach_outputs(system: System, columns: Sequence[str], within: str) -> None:
+    """`within` names the object that holds the system's fields, in a table with one for each system."""
+    holders = [own if isinstance(own := record.get(within), dict) else record for record in system.records]
+    if column := _column(list(map(str, holders[0])), _OUTPUTS + _RESPONSES):
+        system.outputs = [_text(holder.get(column)) for holder in holders]
+    if column := _column(columns, _REFERENCES + _LABELS):
+        system.expected = [_text(record.get(column)) for record in system.records]
+
+
+def has_outputs(columns: Sequence[str]) -> bool:
+    return bool(_column(columns, _OUTPUTS + _RESPONSES))
+
+
+def _text(value: Any) -> str:
+    return text_of(value) if isinstance(value, list | dict) else "" if value is None else str(value)
 
 
 def score_records(system: System, columns: Sequence[str], wanted: Wanted) -> None:
@@ -62,9 +81,13 @@ def read_outputs(source: Any, name: str, label: str, wanted: Wanted) -> System:
                 f"{label} has {len(outputs):,} lines and {named} has {len(gold):,}. "
                 "Give one line for each segment in both."
             )
-    start = int("canary guid" in golds[0][0].lower())
+    start = int("canary guid" in "".join((golds or [outputs])[0][:1]).lower())
     system = System(name, label, "", list(map(str, range(start, len(outputs)))), plain(()))
     system.notes += ["left out the first line, which is a canary"] * start
+    system.outputs, system.expected = outputs[start:], golds[0][start:] if golds else []
+    if not golds:
+        system.statistics = plain([np.nan] * len(system.ids))
+        return system
     system.metric = choose("metric", TEXT_METRICS, wanted.metric, label, system.notes, ())
     _score_text(system, outputs[start:], [gold[start:] for gold in golds])
     return system

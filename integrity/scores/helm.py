@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from integrity.scores.system import System, Wanted, as_id, as_score, check_total, choose, plain
+from integrity.scores.system import Setup, System, Wanted, as_id, as_score, check_total, choose, given, is_hosted, plain
 from integrity.tabular import read_sheet
 
 STATS = "per_instance_stats.json"
@@ -51,13 +51,20 @@ def read(folder: Path, wanted: Wanted) -> System:
     ]
     metric = choose("metric", names, wanted.metric, source, notes, _PREFERRED)
     stats = [(row, stat) for row, stat in stats if stat["name"]["name"] == metric]
-    name = beside("run_spec.json").get("adapter_spec", {}).get("model") or folder.resolve().name
+    spec = beside("run_spec.json")
+    name = spec.get("adapter_spec", {}).get("model") or folder.resolve().name
     ids = [as_id(row["instance_id"]) for row, _ in stats]
     system = System(name, source, metric, ids, plain(as_score(stat["mean"]) for _, stat in stats), notes=notes)
-    instances = [state["instance"] for state in beside("scenario_state.json").get("request_states", ())]
-    system.texts = {
-        as_id(instance["id"]): instance["input"]["text"] for instance in instances if not instance.get("perturbation")
+    states = {
+        as_id(state["instance"]["id"]): state
+        for state in reversed(beside("scenario_state.json").get("request_states", ()))
+        if not state["instance"].get("perturbation")
     }
+    system.texts = {id_: state["instance"]["input"]["text"] for id_, state in states.items()}
+    if set(ids) <= set(states):
+        system.outputs = [_completion(states[id_]) for id_ in ids]
+        system.expected = [_correct(states[id_]["instance"]) for id_ in ids]
+    system.setup = _setup(spec)
     totals = {
         stat["name"]["name"]: stat.get("mean")
         for stat in beside("stats.json")
@@ -65,3 +72,29 @@ def read(folder: Path, wanted: Wanted) -> System:
     }
     check_total(system, len(set(ids)), totals.get("num_instances"), totals.get(metric))
     return system
+
+
+def _setup(spec: dict[str, Any]) -> Setup:
+    adapter = given(spec.get("adapter_spec"))
+    scenario = given(given(spec.get("scenario_spec")).get("args"))
+    return Setup(
+        "_".join([spec.get("name", "").partition(":")[0], *map(str, scenario.values())]),
+        adapter.get("model", ""),
+        is_hosted(adapter.get("model_deployment", "")),
+        shots=adapter.get("max_train_instances"),
+        prompt="{input}".join(
+            "".join(adapter.get(key, "") for key in keys)
+            for keys in (("global_prefix", "instructions", "input_prefix"), ("input_suffix", "output_prefix"))
+        )
+        * bool(adapter),
+        decoding={key: adapter[key] for key in ("temperature", "max_tokens", "stop_sequences") if key in adapter},
+    )
+
+
+def _completion(state: dict[str, Any]) -> str:
+    text = str((given(state.get("result")).get("completions") or [{}])[0].get("text", ""))
+    return str(given(state.get("output_mapping")).get(text.strip(), text))
+
+
+def _correct(instance: dict[str, Any]) -> str:
+    return " / ".join(own["output"]["text"] for own in instance.get("references", ()) if "correct" in own["tags"])

@@ -7,12 +7,26 @@ from typing import Any
 
 from corpora_adapters.records import text_of
 from integrity.errors import InputError
-from integrity.scores.system import System, Wanted, as_id, as_score, check_total, choose, is_score, plain
+from integrity.scores.system import (
+    Setup,
+    System,
+    Wanted,
+    as_id,
+    as_score,
+    check_total,
+    choose,
+    given,
+    is_hosted,
+    is_score,
+    plain,
+)
 
 if sys.version_info >= (3, 14):
     import zipfile
 else:
     from backports.zstd import zipfile  # newer logs are compressed with zstd
+
+_TRANSPORT = ("max_connections", "max_retries", "timeout", "cache", "batch")
 
 
 def is_log(document: Any) -> bool:
@@ -34,7 +48,8 @@ def read_archive(path: Path, wanted: Wanted) -> System:
                 if name.startswith("samples/") and name.endswith(".json")
             )
             log["samples"] = [
-                {key: sample.get(key) for key in ("id", "input", "scores", "metadata")} for sample in samples
+                {key: sample.get(key) for key in ("id", "input", "scores", "metadata", "output", "target")}
+                for sample in samples
             ]
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
         raise InputError(f"{path}: is not a whole Inspect log ({error}). Copy it again.") from None
@@ -64,6 +79,9 @@ def read(log: dict[str, Any], source: str, wanted: Wanted) -> System:
     )
     system.records = [sample.get("metadata") or {} for sample in samples]
     system.texts = {id_: _question(sample.get("input")) for id_, sample in zip(ids, samples, strict=True)}
+    system.outputs = [_completion(given(sample.get("output"))) for sample in samples]
+    system.expected = [text_of(sample.get("target")) for sample in samples]
+    system.setup = _setup(log)
     if log.get("status") != "success":
         system.warnings.append(
             f"{source}: the run's status is {log.get('status', 'started')!r}, so it may be unfinished."
@@ -80,6 +98,29 @@ def read(log: dict[str, Any], source: str, wanted: Wanted) -> System:
     return system
 
 
+def _setup(log: dict[str, Any]) -> Setup:
+    run, plan = log["eval"], given(log.get("plan"))
+    decoding = given(run.get("model_generate_config")) | given(plan.get("config"))
+    hosted = is_hosted(run.get("model") or "")
+    resolved = given(log["samples"][0].get("output")).get("model") if hosted else None
+    templates = (given(step.get("params")).get("template") for step in plan.get("steps", ()))
+    return Setup(
+        str(run.get("task", "")).rpartition("/")[2],
+        resolved or run.get("model") or "",
+        hosted,
+        str(run.get("created", ""))[:10],
+        decoding.pop("seed", None),
+        prompt="\n".join(map(str, filter(None, templates))),
+        decoding={key: value for key, value in decoding.items() if key not in _TRANSPORT},
+    )
+
+
+def _completion(output: dict[str, Any]) -> str:
+    content = given(given((output.get("choices") or [{}])[0]).get("message")).get("content", "")
+    parts = [given(part).get("text", "") for part in content] if isinstance(content, list) else [content]
+    return str(output.get("completion") or "".join(parts))
+
+
 def _values(scores: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for scorer, score in scores.items():
@@ -90,7 +131,7 @@ def _values(scores: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in found.items() if is_score(value)}
 
 
-def _question(given: Any) -> str:
-    if isinstance(given, list):
-        given = [message.get("content") for message in given if message.get("role") == "user"][-1:]
-    return text_of(given)
+def _question(asked: Any) -> str:
+    if isinstance(asked, list):
+        asked = [message.get("content") for message in asked if message.get("role") == "user"][-1:]
+    return text_of(asked)

@@ -6,8 +6,22 @@ import re
 from pathlib import Path
 from typing import Any
 
+from corpora_adapters.records import text_of
 from integrity.errors import InputError
-from integrity.scores.system import METRICS, System, Wanted, as_id, as_score, check_total, choose, is_score, plain
+from integrity.scores.system import (
+    METRICS,
+    Setup,
+    System,
+    Wanted,
+    as_id,
+    as_score,
+    check_total,
+    choose,
+    given,
+    is_hosted,
+    is_score,
+    plain,
+)
 from integrity.tabular import normal, sibling_json
 
 _NAME = re.compile(r"details_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.parquet")
@@ -61,10 +75,29 @@ def read(rows: list[dict[str, Any]], path: Path, wanted: Wanted) -> System:
     )
     system.texts = {id_: str(document.get("query") or "") for id_, document in zip(ids, documents, strict=True)}
     system.numbered_by_position = unnumbered
+    system.outputs = [text_of(given(row.get("model_response")).get("text") or row.get("predictions")) for row in rows]
+    system.expected = [_gold(document) for document in documents]
+    decoding = given(given(given(summary.get("config_general")).get("model_config")).get("generation_parameters"))
+    own = given(given(summary.get("config_tasks")).get(task))
+    system.setup = Setup(
+        own.get("name") or str(task),
+        name,
+        is_hosted(name),
+        stamp[:10],
+        decoding.pop("seed", None),
+        own.get("num_fewshots"),
+        decoding=given({"max_new_tokens": own.get("generation_size")}) | decoding,
+    )
     check_total(
         system, len(rows), summary.get("config_tasks", {}).get(task, {}).get("effective_num_docs"), stated.get(metric)
     )
     return system
+
+
+def _gold(document: dict[str, Any]) -> str:
+    places = document.get("gold_index")
+    places = places if isinstance(places, list) else [places]
+    return " / ".join(str(choice) for at, choice in enumerate(document.get("choices") or ()) if at in places)
 
 
 def _unpacked(metrics: Any) -> dict[str, Any]:

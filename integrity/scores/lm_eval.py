@@ -1,12 +1,26 @@
 """lm-evaluation-harness: `samples_<task>_<time>.jsonl`, with one row for each item and filter."""
 
+import dataclasses
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from corpora_adapters.records import text_of
 from integrity.errors import InputError
-from integrity.scores.system import System, Wanted, as_id, as_score, check_total, choose, is_score, plain
+from integrity.scores.system import (
+    Setup,
+    System,
+    Wanted,
+    as_id,
+    as_score,
+    check_total,
+    choose,
+    given,
+    is_hosted,
+    is_score,
+    plain,
+)
 from integrity.tabular import read_sheet, sibling_json
 
 _NAME = re.compile(r"samples_(.+?)(?:_(\d{4}-\d\d-\d\dT[\d.-]+?))?\.jsonl?(\.\w+)?")
@@ -66,6 +80,11 @@ def read(paths: list[Path], wanted: Wanted) -> System:
         merged.texts |= {f"{task}/{id_}": text for id_, text in system.texts.items()}
         merged.hashes |= {f"{task}/{id_}": digest for id_, digest in system.hashes.items()}
         merged.warnings += system.warnings
+        merged.outputs += system.outputs
+        merged.expected += system.expected
+    words = zip(*(task.split("_") for task, _ in tasks), strict=False)
+    shared = "_".join(own[0] for own in takewhile(lambda own: len(set(own)) == 1, words))
+    merged.setup = dataclasses.replace(tasks[0][1].setup, task=shared or "+".join(task for task, _ in tasks))
     merged.notes = [*tasks[0][1].notes, f"pooled the items of {len(tasks)} tasks"]
     return merged
 
@@ -95,9 +114,43 @@ def _read_task(path: Path, name: str, summary: dict[str, Any], wanted: Wanted) -
     )
     system.texts = {id_: _question(document) for id_, document in zip(ids, documents, strict=True) if document}
     system.hashes = {id_: row["doc_hash"] for id_, row in zip(ids, rows, strict=True) if row.get("doc_hash")}
+    system.outputs = [_response(row.get("resps") or row.get("filtered_resps")) for row in rows]
+    system.expected = [str(row.get("target", "")) for row in rows]
+    system.setup = _setup(task, (run_of(path) or (None, ""))[1], summary)
     declared = summary.get("n-samples", {}).get(task, {}).get("effective")
     check_total(system, len(set(ids)), declared, summary.get("results", {}).get(task, {}).get(f"{metric},{taken}"))
     return task, system
+
+
+def _setup(task: str, stamp: str, summary: dict[str, Any]) -> Setup:
+    run, own = given(summary.get("config")), given(given(summary.get("configs")).get(task))
+    overrides = run.get("gen_kwargs")
+    if isinstance(overrides, str):
+        overrides = dict(pair.partition("=")[::2] for pair in overrides.split(",") if "=" in pair)
+    parts = summary.get("system_instruction"), own.get("description"), own.get("doc_to_text")
+    return Setup(
+        task,
+        summary.get("model_name") or "",
+        is_hosted(str(run.get("model", ""))),
+        stamp[:10],
+        run.get("random_seed"),
+        own.get("num_fewshot"),
+        run.get("fewshot_seed") if own.get("num_fewshot") else None,
+        "\n".join(str(part) for part in parts if part),
+        given(own.get("generation_kwargs")) | given(overrides),
+    )
+
+
+def _response(responses: Any) -> str:
+    """The first text generated or, of the likelihoods of several choices, the likeliest's place."""
+    firsts = []
+    for own in responses if isinstance(responses, list) else [responses or ""]:
+        while isinstance(own, list) and own:
+            own = own[0]
+        firsts.append(own)
+    if len(firsts) > 1 and all(map(is_score, firsts)):
+        return f"choice {max(range(len(firsts)), key=lambda at: as_score(firsts[at]))}, counting from 0"
+    return str(firsts[0]) if firsts else ""
 
 
 def _question(document: dict[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """Finds out what each of the user's score files is, and reads the systems in it."""
 
+import difflib
+import fnmatch
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,13 +42,30 @@ def load(sources: Sequence[Any], wanted: Wanted, warnings: list[str]) -> list[Sy
     return _named_apart(systems)
 
 
+def select(systems: list[System], patterns: Sequence[str], flag: str) -> list[System]:
+    chosen: dict[str, System] = {}
+    for pattern in patterns:
+        found = [system for system in systems if system.name == pattern] or [
+            system for system in systems if fnmatch.fnmatchcase(system.name.lower(), pattern.lower())
+        ]
+        if not found:
+            names = [system.name for system in systems]
+            kind = "file or system" if flag == "--reference" else "system"
+            raise InputError(
+                f"{flag} {pattern}: no such {kind}. "
+                f"The scores have {', '.join(difflib.get_close_matches(pattern, names, 8, 0))}."
+            )
+        chosen |= {system.name: system for system in found}
+    return list(chosen.values())
+
+
 def _from_memory(data: Any, name: str, wanted: Wanted) -> list[System]:
     from corpora_adapters.memory import as_records
 
     if isinstance(data, Mapping) and all(map(is_score, data.values())):
         data = [{"id": id_, "score": score} for id_, score in data.items()]
     records = list(as_records(data, "scores"))
-    if wanted.gold and all(isinstance(record, str) for record in records):
+    if (wanted.gold or wanted.unscored) and all(isinstance(record, str) for record in records):
         return [generated.read_outputs(records, name, name, wanted)]
     records = [record if isinstance(record, dict) else {"score": record} for record in records]
     if not records:
@@ -62,7 +81,7 @@ class _Loader:
     def path(self, path: Path) -> list[System]:
         if not path.is_dir() or (path / helm.STATS).exists():
             return self._guarded(path, self._named)
-        files = list(_score_files(path, outputs=bool(self._wanted.gold)))
+        files = list(score_files(path, outputs=bool(self._wanted.gold) or self._wanted.unscored))
         systems, failures = [], []
         for file in files:
             try:
@@ -98,7 +117,7 @@ class _Loader:
             return []
         if path.suffix == ".eval" and path.exists():
             return [inspect_logs.read_archive(path, wanted)]
-        if wanted.gold:
+        if wanted.gold or (wanted.unscored and path.suffix == ".txt"):
             return [generated.read_outputs(path, path.name.removesuffix(".txt"), str(path), wanted)]
         sheet = read_sheet(path)
         document, records = sheet.document, sheet.records
@@ -146,12 +165,12 @@ class _Loader:
         return is_new
 
 
-def _score_files(folder: Path, *, outputs: bool) -> Iterator[Path]:
+def score_files(folder: Path, *, outputs: bool = False) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if path.is_dir():
-            yield from [path] if (path / helm.STATS).exists() else _score_files(path, outputs=outputs)
+            yield from [path] if (path / helm.STATS).exists() else score_files(path, outputs=outputs)
         elif outputs or compression.without_suffix(path.name).lower().endswith(_SUFFIXES):
             yield path
 

@@ -20,6 +20,10 @@ _WORDS = {
     "p": 0.5,  # Inspect's "partial"
 }
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?")
+_HOSTED = re.compile(
+    r"(openai|anthropic|google|vertex|azure|bedrock|mistral|grok|xai|groq|together|openrouter|deepseek|cohere|litellm)"
+    r"(ai)?([-_/]|$)"
+)
 # The likeliest main metric first, as `normal` spells them.
 METRICS = """score exactmatch acc accuracy iscorrect correct pass1 passat1 passed pass success em accnorm f1 f1score
 quasiexactmatch extractivematch promptlevelstrictacc mathverify reward value result""".split()  # noqa: SIM905
@@ -33,6 +37,22 @@ class Wanted:
     filter: str | None = None
     gold: tuple[Any, ...] = ()
     reserved: tuple[str, ...] = ()  # columns that have another role, and so are no system's scores
+    unscored: bool = False  # outputs will do, as for a human evaluation
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a log says of how its run was made."""
+
+    task: str = ""
+    model: str = ""  # as the provider resolved it, where the log says
+    hosted: bool = False
+    date: str = ""
+    seed: int | None = None
+    shots: int | None = None
+    shots_seed: int | None = None
+    prompt: str = ""  # the template
+    decoding: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -49,9 +69,21 @@ class System:
     texts: dict[str, str] = field(default_factory=dict)  # by id
     hashes: dict[str, str] = field(default_factory=dict)
     prompts: list[str] | None = None
+    outputs: list[str] = field(default_factory=list)  # what the system wrote, where the log has it
+    expected: list[str] = field(default_factory=list)
+    setup: Setup = field(default_factory=Setup)
     numbered_by_position: bool = False
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+def is_hosted(name: str) -> bool:
+    """Going by a harness's name for its backend, or the provider before a model's name."""
+    return bool(_HOSTED.match(name))
+
+
+def given(settings: Any) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None} if isinstance(settings, dict) else {}
 
 
 def plain(values: Iterable[float]) -> Values:

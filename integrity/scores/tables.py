@@ -1,5 +1,6 @@
 """Score tables: `id` and `score`, one row for each system and item, or one column for each system."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -17,9 +18,10 @@ IDS = (
 )
 _SYSTEMS = "system model modelname systemname modelid method checkpoint"
 _TEXTS = "question problem query input text source prompt"
-_PROMPTS = "promptid promptvariant variant template templateid paraphrase prompt"
+PROMPTS = "promptid promptvariant variant template templateid paraphrase prompt"
 _DESCRIBING = frozenset(
-    f"""{IDS} {_PROMPTS} seed run trial epoch sample repeat fold date year timestamp group doc document documentid
+    f"""{IDS} {PROMPTS} seed shotsseed fewshotseed run trial epoch sample repeat fold date year timestamp
+    group doc document documentid
     cluster passage passageid difficulty level label gold answer target groundtruth verdict
     contaminated split subject category originalid""".split()
 )
@@ -62,7 +64,8 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
     )
     leaves = list(dict.fromkeys(column.partition(".")[2] for column in scored if column not in columns))
     is_metric = [normal(column) in METRICS or normal(column) == normal(wanted.metric or "?") for column in scored]
-    if generated.applies(columns, wanted, has_scores=any(is_metric)):
+    bare = wanted.unscored and generated.has_outputs(columns)
+    if bare or generated.applies(columns, wanted, has_scores=any(is_metric)):
         layout: dict[str, str | None] = {"": None}
     elif not scored:
         raise InputError(
@@ -108,7 +111,10 @@ def read(records: Records, rows: Sequence[int], name: str, source: str, wanted: 
             )
             system.texts = texts if 2 * len(set(texts.values())) > len(texts) else {}
             system.warnings += [] if prompts else _unexplained_repeats(kept, ids, columns, scored, source)
-            if column is None:
+            generated.attach_outputs(system, columns, label)
+            if bare:
+                system.statistics = plain([math.nan] * len(ids))
+            elif column is None:
                 generated.score_records(system, columns, wanted)
             else:
                 system.metric = "score" if label == column else column.partition(".")[2] if label else column
@@ -180,7 +186,7 @@ def _unexplained_repeats(
 
 def _prompts(records: Records, ids: list[str], columns: list[str]) -> list[str] | None:
     """Each row's prompt variant, if items were asked in several ways."""
-    if len(set(ids)) < len(ids) and (column := column_named(columns, _PROMPTS)):
+    if len(set(ids)) < len(ids) and (column := column_named(columns, PROMPTS)):
         variants = [as_id(record.get(column)) for record in records]
         if 1 < len(set(variants)) <= max(Counter(ids).values()):
             return variants

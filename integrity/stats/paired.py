@@ -1,6 +1,8 @@
 """Tests of two systems on the same items that need no resampling."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -38,19 +40,38 @@ def wilcoxon(differences: Values) -> tuple[float, float]:
 
 
 def crossed(differences: Values, groups: Values | None = None) -> Estimate:
-    """The mean of an items x prompts table, where both are samples. Satterthwaite's degrees of freedom."""
-    items, prompts = differences.shape
-    by_item = mean(differences.mean(axis=1), groups)
-    if by_item.freedom < 1:
+    """The mean of an items x prompts table, where both are samples."""
+    return widened(mean(differences.mean(axis=1), groups), [factor(differences)])
+
+
+class Factor(NamedTuple):
+    """What the levels of something sampled beside the items, such as prompts or seeds, add to a mean's variance."""
+
+    variance: float
+    noise: float  # the part of it that the items' own variance already holds
+    levels: int
+
+
+def factor(table: Values) -> Factor:
+    """Of an items x levels table."""
+    items, levels = table.shape
+    by_level = table.mean(axis=0)
+    residual = table - table.mean(axis=1, keepdims=True) - by_level + table.mean()
+    noise = float((residual**2).sum()) / (max(1, items - 1) * (levels - 1)) / table.size
+    return Factor(float(by_level.var(ddof=1)) / levels, noise, levels)
+
+
+def widened(by_item: Estimate, factors: Sequence[Factor]) -> Estimate:
+    """An estimate over items, with further sources of variance. Satterthwaite's degrees of freedom."""
+    if by_item.freedom < 1 or not factors:
         return by_item
-    by_prompt = differences.mean(axis=0)
-    residual = differences - differences.mean(axis=1, keepdims=True) - by_prompt + by_item.value
-    noise = float((residual**2).sum()) / ((items - 1) * (prompts - 1)) / differences.size
-    prompt_variance = float(by_prompt.var(ddof=1)) / prompts
-    variance = by_item.error**2 + max(0.0, prompt_variance - noise)
-    # The noise is not taken off here. With few prompts that would claim many degrees of freedom just when the
-    # prompts happen to agree.
-    weight = by_item.error**4 / by_item.freedom + max(prompt_variance, noise) ** 2 / (prompts - 1)
+    variance = by_item.error**2 + sum(max(0.0, own.variance - own.noise) for own in factors)
+    # The noise is not taken off here. With few levels that would claim many degrees of freedom just when the
+    # levels happen to agree.
+    weight = by_item.error**4 / by_item.freedom + sum(
+        max(own.variance, own.noise) ** 2 / (own.levels - 1) for own in factors
+    )
+    fewest = min(own.levels for own in factors) - 1
     return Estimate(
-        by_item.value, math.sqrt(variance), max(prompts - 1, variance**2 / weight) if weight else by_item.freedom
+        by_item.value, math.sqrt(variance), max(fewest, variance**2 / weight) if weight else by_item.freedom
     )

@@ -69,7 +69,7 @@ def test_a_generous_rater_does_not_make_a_system_win(cli, tmp_path):
     assert [rater.bias for rater in result.raters] == [4, -4]
     assert (result.pairs[0].a, result.pairs[0].net_wins, result.pairs[0].items) == ("[b]", 1, 20)
     assert result.pairs[0].p < 0.001
-    assert "[b] was rated on 20 of the 21" in cli("agreement", path).out
+    assert "[b] was rated on 20 of the 21" in cli("agreement", path).err
 
 
 def test_an_order_effect_names_its_rater(tmp_path):

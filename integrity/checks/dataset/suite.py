@@ -1,9 +1,8 @@
-"""`integrity.check`."""
+"""Runs the checks of a data set."""
 
 import dataclasses
-import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,40 +39,32 @@ CHECKS: dict[str, Callable[[Dataset], Check]] = {
 }
 
 
-def check(
-    dataset: "str | os.PathLike[str]",
+def check_dataset(
+    path: Path,
+    asked: Fields,
+    config: Path | None,
+    known: Collection[tuple[str, str]],
+    registry: Registry,
+    corpus: Any,
+    models: Sequence[str],
+    group: str | None,
     *,
-    strict: bool = False,
-    config: "str | os.PathLike[str] | None" = None,
-    baseline: "str | os.PathLike[str] | None" = None,
-    corpus: Any = (),
-    model: str | Sequence[str] = (),
-    registry: Any = (),
-    group: str | None = None,
-    redact: bool = False,
-    question: str | None = None,
-    answer: str | None = None,
-    choices: str | Sequence[str] = (),
-    context: str | None = None,
-    id: str | None = None,
+    strict: bool,
+    redact: bool,
 ) -> Checked:
-    """Check whether the data set in a folder is fit to release. The arguments are the flags of `integrity check`."""
-    path = Path(dataset).expanduser()
     own = path / gate.CONFIG
-    settings = gate.read_config(
-        Path(config) if config else own if own.is_file() else None, [*CHECKS, "overlap", "cutoff"]
-    )
+    settings = gate.read_config(config or (own if own.is_file() else None), [*CHECKS, "overlap", "cutoff"])
     settings = msgspec.structs.replace(settings, strict=strict or settings.strict, group=group or settings.group)
-    known, given = gate.read_baseline(Path(baseline) if baseline else None), settings.fields.get
+    given = settings.fields.get
     fields = Fields(
-        question or given("question"),
-        answer or given("answer"),
-        several(choices or given("choices"), split=True),
-        context or given("context"),
-        id or given("id"),
+        asked.question or given("question"),
+        asked.answer or given("answer"),
+        asked.choices or several(given("choices"), split=True),
+        asked.context or given("context"),
+        asked.id or given("id"),
     )
     opened = open_dataset(path, fields, settings)
-    dated = exposure.cutoff(opened, several(model, split=True), Registry(several(registry)))
+    dated = exposure.cutoff(opened, models, registry)
     audit = _scan(opened, corpus) if corpus else None
     results = {name: run(opened) for name, run in CHECKS.items()} | {
         "overlap": exposure.overlap(opened, audit),

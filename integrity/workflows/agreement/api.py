@@ -5,15 +5,23 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from integrity.errors import InputError
 from integrity.stats import agreement as coefficients
 from integrity.workflows.agreement import effects
+from integrity.workflows.agreement.categories import Category, Reduction, analyse
 from integrity.workflows.agreement.ratings import Rating, read
+from integrity.workflows.arguments import sources
+from integrity.workflows.sample.key import ERRORS
 
 _SKEWED = 0.8  # the share of the commonest label
+
+
+class UnratedError(InputError):
+    """No output has two ratings."""
 
 
 @dataclass(frozen=True)
@@ -32,19 +40,32 @@ class Agreement:
     ac1: float
     raters: tuple[effects.Rater, ...]
     pairs: tuple[effects.Preference, ...]
+    categories: tuple[Category, ...]
+    """Of an error analysis, like `reductions`."""
+    reductions: tuple[Reduction, ...]
+    scheme: str | None
+    """How the sheets were sampled."""
     warnings: tuple[str, ...]
 
 
-def agreement(ratings: "str | os.PathLike[str]", *, level: str | None = None, rating: str | None = None) -> Agreement:
-    """Measure how far raters agree, in a table of item, system, rater and rating. `rating` names that column."""
-    path = Path(ratings).expanduser()
-    rows, level, blank = read(path, rating, level)
+def agreement(
+    *ratings: Any, level: str | None = None, rating: str | None = None, key: "str | os.PathLike[str] | None" = None
+) -> Agreement:
+    """Measure how far raters agree, in tables of item, system, rater and rating, or in the filled sheets of `sample`.
+
+    Each of `ratings` is a path, a table or a list of dicts. The other arguments are the flags of `integrity agreement`.
+    """
+    given = [source for entry in ratings for source in sources(entry)]
+    rows, level, blank, scheme = read(given, rating, level and level.lower(), Path(key).expanduser() if key else None)
     by_output: dict[tuple[str, str], list[Rating]] = {}
     for row in rows:
         by_output.setdefault((row.item, row.system), []).append(row)
     shared = [own for _, own in sorted(by_output.items()) if len(own) > 1]
     if not shared:
-        raise InputError(f"{path}: nothing was rated by two raters. Have a second one rate some of the same outputs.")
+        named = ", ".join(str(own) for own in given if isinstance(own, str | os.PathLike)) or "the ratings"
+        raise UnratedError(
+            f"{named}: nothing was rated by two raters. Have a second one rate the same outputs, and give both sheets."
+        )
     paired = [row for own in shared for row in own]
     units = np.repeat(np.arange(len(shared)), list(map(len, shared)))
     scale, codes = np.unique(
@@ -54,7 +75,8 @@ def agreement(ratings: "str | os.PathLike[str]", *, level: str | None = None, ra
     two = len({row.rater for row in paired}) == 2
     first = np.array([row.rater == paired[0].rater for row in paired])
     raters = effects.raters(rows, shared, level)
-    pairs = () if level == "nominal" else effects.preferences(by_output)
+    errors = scheme if scheme and scheme.purpose == ERRORS else None
+    pairs = () if level == "nominal" or errors else effects.preferences(by_output)
     warnings = [f"Rows without a rating were left out: {blank}."] if blank else []
     if single := len(by_output) - len(shared):
         warnings.append(f"Outputs with one rating play no part in agreement: {single} of {len(by_output)}.")
@@ -71,7 +93,9 @@ def agreement(ratings: "str | os.PathLike[str]", *, level: str | None = None, ra
         coefficients.gwet(units, codes),
         raters,
         pairs,
-        (*warnings, *_flaws_of_design(list(by_output), raters, pairs)),
+        *(analyse(by_output, errors) if errors else ((), ())),
+        scheme.scheme if scheme else None,
+        (*warnings, *_flaws_of_design([] if errors else list(by_output), raters, pairs)),
     )
 
 

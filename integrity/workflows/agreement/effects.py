@@ -10,7 +10,7 @@ from scipy import stats
 
 from integrity.stats.estimate import NAN, mean
 from integrity.stats.multiple import adjust
-from integrity.stats.paired import wilcoxon
+from integrity.stats.paired import Factor, widened, wilcoxon
 from integrity.workflows.agreement.ratings import Rating
 
 
@@ -36,6 +36,9 @@ class Preference:
     net_wins: float
     """The share of comparisons in which `a` is rated higher, less the share in which `b` is."""
     p: float
+    """For these raters, on new items."""
+    p_new_raters: float
+    """For new raters too."""
     raters: int
     """Those who rated both on some item."""
     raters_agreeing: int
@@ -73,15 +76,20 @@ def preferences(units: dict[tuple[str, str], list[Rating]]) -> tuple[Preference,
     found = []
     for a, b in combinations(systems, 2):
         by_item = []
-        by_rater: dict[str, float] = defaultdict(float)
+        by_rater: dict[str, list[float]] = defaultdict(list)
         for item in items:
             crossed = list(product(units.get((item, a), ()), units.get((item, b), ())))
             within = [pair for pair in crossed if pair[0].rater == pair[1].rater]
             for pair in within:
-                by_rater[pair[0].rater] += _sign(*pair)
+                by_rater[pair[0].rater].append(_sign(*pair))
             if crossed:
                 by_item.append(np.mean([_sign(*pair) for pair in within or crossed]))
         net, p = (float(np.mean(by_item)), wilcoxon(np.array(by_item))[1]) if by_item else (NAN, NAN)
-        agreeing = sum(bool(own * net > 0) for own in by_rater.values())
-        found.append(Preference(a, b, len(by_item), net, p, len(by_rater), agreeing))
-    return tuple(replace(own, p=p) for own, p in zip(found, adjust([own.p for own in found], "holm"), strict=True))
+        leanings = np.array([np.mean(own) for own in by_rater.values()])
+        wider = NAN
+        if len(leanings) > 1:
+            spread = Factor(float(leanings.var(ddof=1)) / len(leanings), 0.0, len(leanings))
+            wider = float(np.fmax(p, widened(mean(np.array(by_item)), [spread]).p))
+        found.append(Preference(a, b, len(by_item), net, p, wider, len(leanings), int((leanings * net > 0).sum())))
+    adjusted = (adjust([getattr(own, name) for own in found], "holm") for name in ("p", "p_new_raters"))
+    return tuple(replace(own, p=p, p_new_raters=wider) for own, p, wider in zip(found, *adjusted, strict=True))

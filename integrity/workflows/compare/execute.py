@@ -1,8 +1,6 @@
 """From the user's files to an analysis."""
 
 import dataclasses
-import difflib
-import fnmatch
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ from integrity.audit.verdicts import CLEAN, CONTAMINATED
 from integrity.errors import InputError
 from integrity.files import write_json
 from integrity.reporting import page
-from integrity.scores.load import load
+from integrity.scores.load import load, select
 from integrity.scores.system import System, Wanted, as_id
 from integrity.stats.estimate import Values
 from integrity.stats.multiple import NAMES
@@ -144,7 +142,7 @@ def _load(request: Request, log: Log) -> tuple[list[System], list[System], list[
         for source in request.references
         if isinstance(source, str) and not os.path.exists(os.path.expanduser(source))
     ]
-    named = _select(loaded, names, "--reference")
+    named = select(loaded, names, "--reference")
     read = load(
         [source for source in request.references if not (isinstance(source, str) and source in names)],
         wanted,
@@ -152,7 +150,7 @@ def _load(request: Request, log: Log) -> tuple[list[System], list[System], list[
     )
     twins = load(request.twins, wanted, log.warnings)
     targets = (
-        _select(loaded, request.systems, "--system")
+        select(loaded, request.systems, "--system")
         or [system for system in loaded if not any(system is other for other in named)]
         or loaded
     )
@@ -180,23 +178,6 @@ def _load(request: Request, log: Log) -> tuple[list[System], list[System], list[
             f"the systems' metrics differ ({', '.join(metrics)}). Choose one with --metric and --filter."
         )
     return targets, [*named, *read], twins
-
-
-def _select(systems: list[System], patterns: Sequence[str], flag: str) -> list[System]:
-    chosen: dict[str, System] = {}
-    for pattern in patterns:
-        found = [system for system in systems if system.name == pattern] or [
-            system for system in systems if fnmatch.fnmatchcase(system.name.lower(), pattern.lower())
-        ]
-        if not found:
-            names = [system.name for system in systems]
-            kind = "file or system" if flag == "--reference" else "system"
-            raise InputError(
-                f"{flag} {pattern}: no such {kind}. "
-                f"The scores have {', '.join(difflib.get_close_matches(pattern, names, 8, 0))}."
-            )
-        chosen |= {system.name: system for system in found}
-    return list(chosen.values())
 
 
 def _study(request: Request, systems: list[Reduced], ids: list[str], rows: list[Values], log: Log) -> Study:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from integrity.benchmark.fields import value_at
+from integrity.benchmark.item import Benchmark
 from integrity.errors import InputError
 from integrity.scores.join import Side, join
 from integrity.scores.system import System, as_id
@@ -46,6 +47,16 @@ def field_of(record: dict[str, Any], column: str) -> Any:
         if value is not None
         else next((inner for key, inner in record.items() if normal(str(key)) == normal(column)), None)
     )
+
+
+def benchmark_side(benchmark: Benchmark) -> tuple[Side, dict[str, dict[str, Any]]]:
+    """Its items, for joining, and their records by id."""
+    records = (record for part in benchmark.parts for record in part.records)
+    items = benchmark.items
+    return Side(benchmark.name, [item.id for item in items], {item.id: item.question for item in items}), {
+        item.id: ({"subject": item.subject} if item.subject else {}) | record
+        for item, record in zip(items, records, strict=True)
+    }
 
 
 def listed(ids: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""Checks of a whole experiment: what a reviewer would probe."""

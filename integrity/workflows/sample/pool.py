@@ -1,0 +1,89 @@
+"""The outputs that a sample is drawn from: one for each item and system."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from integrity.benchmark.load import load as load_benchmark
+from integrity.errors import InputError
+from integrity.scores.join import Side, join
+from integrity.scores.system import System, as_id
+from integrity.scores.tables import column_named
+from integrity.stats.estimate import Values
+from integrity.workflows.compare.items import Log, benchmark_side, listed
+from integrity.workflows.compare.slices import column_values
+
+_STRATA = "task subject subtask domain language"
+
+
+@dataclass(frozen=True)
+class Pool:
+    ids: list[str]
+    names: list[str]
+    scores: Values  # systems x items
+    outputs: list[list[str]]
+    questions: list[str]
+    expected: list[str]
+    strata: list[str]
+    by: str | None
+
+
+def pooled(
+    systems: Sequence[System], benchmark: Any, by: str | None, size: int, rng: np.random.Generator, log: Log
+) -> Pool:
+    sides = [
+        Side(own.name, list(dict.fromkeys(own.ids)), own.texts, own.hashes, {}, own.numbered_by_position)
+        for own in systems
+    ]
+    rows = [_rows(system, side, sides[0], rng, log) for system, side in zip(systems, sides, strict=True)]
+    ids = [id_ for id_ in sides[0].ids if all(id_ in own for own in rows)]
+    if not ids:
+        raise InputError("no item has an output from every system. Choose fewer systems with --system.")
+    if left := max(len(side.ids) for side in sides) - len(ids):
+        log.warnings.append(f"{left:,} items are missing from some system, and were left out.")
+    places = [(system, [own[id_] for id_ in ids]) for system, own in zip(systems, rows, strict=True)]
+    questions = [next(filter(None, (own.texts.get(own.ids[at[n]]) for own, at in places)), "") for n in range(len(ids))]
+    expected = next(([own.expected[row] for row in at] for own, at in places if own.expected), [""] * len(ids))
+    holders = [[own.records[row] for row in at] for own, at in places if own.records] or [[{}] * len(ids)]
+    if benchmark is not None:
+        loaded = load_benchmark(benchmark)
+        side, records = benchmark_side(loaded)
+        mapping, items = join(sides[0], side, log.notes, log.warnings), {item.id: item for item in loaded.items}
+        if absent := [id_ for id_ in ids if id_ not in mapping]:
+            raise InputError(f"{loaded.name}: lacks the items {listed(absent)}. Give the benchmark that was scored.")
+        found = [items[mapping[id_]] for id_ in ids]
+        questions = ["\n".join(filter(None, (item.context, item.question, *item.choices))) for item in found]
+        expected = [item.answer or known for item, known in zip(found, expected, strict=True)]
+        holders.append([records[mapping[id_]] for id_ in ids])
+    guessed = column_named([str(key) for own in holders for key in own[0]], _STRATA)
+    column = None if by and by.lower() == "none" else by or guessed
+    strata = list(map(as_id, column_values(column, "--by", ids, holders))) if column else []
+    if not by and not 1 < len(set(strata)) <= size:
+        column, strata = None, []
+    with np.errstate(all="ignore"):
+        scores = np.array([own.function(own.statistics[at]) for own, at in places])
+    return Pool(
+        ids,
+        [system.name for system in systems],
+        scores,
+        [[own.outputs[row] if own.outputs else "" for row in at] for own, at in places],
+        questions,
+        expected,
+        strata or [""] * len(ids),
+        column,
+    )
+
+
+def _rows(system: System, side: Side, first: Side, rng: np.random.Generator, log: Log) -> dict[str, int]:
+    """By the first system's ids, a row of this one: at random, where seeds or prompts give an item several."""
+    mapping = {id_: id_ for id_ in side.ids} if side is first else join(side, first, log.notes, log.warnings)
+    rows = defaultdict(list)
+    for row, id_ in enumerate(system.ids):
+        if id_ in mapping:
+            rows[mapping[id_]].append(row)
+    if len(side.ids) < len(system.ids):
+        log.notes.append(f"{system.name}: took one of each item's rows at random")
+    return {id_: own[rng.integers(len(own))] for id_, own in rows.items()}
