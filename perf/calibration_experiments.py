@@ -1,6 +1,6 @@
 """False alarms of the tests in `check` and `agreement`, and the coverage of alpha's interval, by seeded simulation.
 
-python perf/calibration_experiments.py [--runs 2000]
+python perf/calibration_experiments.py [--runs 1000]
 """
 
 import argparse
@@ -73,7 +73,7 @@ SCENARIOS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=1000)
     with ProcessPoolExecutor() as pool:
         rates = pool.map(partial(rate, runs=parser.parse_args().runs), enumerate(SCENARIOS.values()))
         for name, share in zip(SCENARIOS, rates, strict=True):

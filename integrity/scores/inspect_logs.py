@@ -48,7 +48,7 @@ def read_archive(path: Path, wanted: Wanted) -> System:
                 if name.startswith("samples/") and name.endswith(".json")
             )
             log["samples"] = [
-                {key: sample.get(key) for key in ("id", "input", "scores", "metadata", "output", "target")}
+                {key: sample.get(key) for key in ("id", "input", "scores", "metadata", "output", "target", "choices")}
                 for sample in samples
             ]
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
@@ -77,7 +77,7 @@ def read(log: dict[str, Any], source: str, wanted: Wanted) -> System:
         plain(as_score(own.get(metric)) for own in values),
         notes=notes,
     )
-    system.records = [sample.get("metadata") or {} for sample in samples]
+    system.records = [given({"choices": sample.get("choices")}) | (sample.get("metadata") or {}) for sample in samples]
     system.texts = {id_: _question(sample.get("input")) for id_, sample in zip(ids, samples, strict=True)}
     system.outputs = [_completion(given(sample.get("output"))) for sample in samples]
     system.expected = [text_of(sample.get("target")) for sample in samples]

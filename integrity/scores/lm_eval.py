@@ -136,7 +136,7 @@ def _setup(task: str, stamp: str, summary: dict[str, Any]) -> Setup:
         run.get("random_seed"),
         own.get("num_fewshot"),
         run.get("fewshot_seed") if own.get("num_fewshot") else None,
-        "\n".join(str(part) for part in parts if part),
+        "" if " at 0x" in str(parts) else "\n".join(str(part) for part in parts if part),  # not a function's name
         given(own.get("generation_kwargs")) | given(overrides),
     )
 

@@ -99,6 +99,15 @@ def gain_only_on_leaks(study):
     study.rows("logs/crates/hinted-seed*.csv", lambda row: row | {"score": 1} if int(row["id"][7:]) < 30 else row)
 
 
+def own_control(study):
+    for name in ("data/{}.jsonl", "logs/{}/calculator.csv", "logs/{}/unaided.csv"):
+        shutil.copy(*(study.folder / name.format(own) for own in ("crates", "fresh")))
+
+
+def one_run_as_three_prompts(study):
+    study.rows("logs/*/unaided.csv", lambda row: row | {"score": int(row["id"][-1]) % 2})
+
+
 def edit(*arguments):
     return lambda study: study.edit(*arguments)
 
@@ -120,6 +129,11 @@ FLAWS = [
     ("contamination", "post-cutoff or perturbed", edit('"2025-08"', '"2025-02"')),
     ("contamination", "dates of example-1b are unknown", drop("released")),
     ("contamination", "no lead", gain_only_on_leaks),
+    ("contamination", "post-cutoff or perturbed", own_control),
+    ("prompt-sensitivity", "1 of the 3", one_run_as_three_prompts),
+    ("significance", "no correction", edit('"Holm"', '"no correction"')),
+    ("fine-tuned-models", "budget", edit("6 GPU hours", "unknown")),
+    ("fine-tuned-models", "uses the test set", edit("lowest validation loss", "best accuracy on crates")),
     ("variance", "within the noise", one_lucky_seed),
     ("variance", "best of 3 seeds", edit("79.8", "81.2")),
     ("mechanism", "no `ablation`", drop("ablation")),
@@ -206,7 +220,27 @@ def test_perturbed_twins_stand_in_for_newer_items(study):
 def test_dated_items_give_the_slice(study):
     study.edit('published = "2025-06"', 'date_column = "day"')
     study.rows("logs/carts/*", lambda row: row | {"day": "2025-03-01" if int(row["id"][6:]) < 150 else "2 March 2025"})
-    assert "250 items of carts are newer than its release" in study.said("contamination", "pass")
+    assert "250 items of carts are newer than its release" in study.said("contamination", "manual")
+
+
+def test_the_manifest_cannot_outvote_the_registry(study):
+    study.edit("example-chat-2025-03-01", "claude-3-5-sonnet-20241022")
+    study.edit('"2025-03-01"', '"2020-01"')
+    assert "registry's 2024-10-22 is used" in study.said("contamination", "warn")
+    assert "items of crates are newer than its release" not in study.said("contamination", "manual")
+
+
+def test_a_denial_is_no_flaw(study):
+    study.edit("validation loss", "loss; the test set was never used")
+    study.edit("word problems.", "word problems; we make no claim about other languages.")
+    assert integrity.check(study.path).passed
+
+
+def test_unequal_decoding_and_an_undertuned_ablation_warn(study):
+    study.edit("max_tokens = 256", "max_tokens = 4096")
+    study.edit('"data/sweep.csv"', "1", "[systems.blank-hints]")
+    assert "different settings" in study.said("baseline-fairness", "warn")
+    assert "6 tuning trials" in study.said("mechanism", "warn")
 
 
 def test_lower_can_be_better(study):
@@ -237,7 +271,7 @@ def test_a_budget_cuts_confirming_data_sets_then_sizes_and_never_seeds(tmp_path)
     assert "72 planned runs fit" in study.said("run-budget", "pass", budget=72)
     said = study.said("run-budget", "warn", budget=10)
     assert re.findall(r"cut \d: the (.*?),.*leaves (\d+)", said) == [
-        ("data set a", "54"),
+        ("data set b", "54"),
         ("model size 7B", "36"),
         ("model size 70B", "18"),
     ]
@@ -266,6 +300,9 @@ def test_a_data_set_that_disagrees_is_not_cut(study):
         ("[systems.plain]", "[systems.plain-1.5b]", "quotation marks"),
         ("[error_analysis]", "[[error_analysis]]", "Write a table"),
         ("format_version = 1", "format_version = 2", "Upgrade"),
+        ("margin = 0.05", "margin = 1", "write 0.01"),
+        ('"2025-08"', '"2999-01"', "has not come yet"),
+        ('published = "2025-06"', 'benchmark = "gsm8kk"', "Did you mean 'gsm8k'?"),
         ("variance =", "varience =", "Did you mean 'variance'?"),
     ],
 )
@@ -304,3 +341,11 @@ def test_an_api_logs_own_settings_count_as_evidence(cli):
     (check,) = (own for own in cli("check", "experiment.toml", "--json").json["checks"] if own["id"] == "api-models")
     passed = " ".join(own["detail"] for own in check["findings"] if own["status"] == "pass")
     assert "logged as 2025-12-12" in passed and "temperature = 0" in passed
+
+
+@needs_data
+def test_a_log_of_another_model_than_the_stated_one_fails(cli, tmp_path):
+    cli("check", "--init", DATA / "results/lighteval/gpt-5.2")
+    study = Study(tmp_path)
+    study.edit('model = "openrouter/openai/gpt-5.2"', 'model = "gpt-4o-2024-08-06"')
+    assert "a log of it is of openrouter/openai/gpt-5.2" in study.said("api-models", "fail")

@@ -106,3 +106,10 @@ def test_real_logs_show_their_outputs(tmp_path, logs):
     drawn = integrity.sample(DATA / "results" / logs, output=tmp_path / "sheet.tsv", size=5)
     rows = list(csv.DictReader(io.StringIO(drawn.sheets[0].read_text("utf-8-sig"), newline=""), delimiter="\t"))
     assert len(rows) == drawn.rows >= 10 and len({row["output"] for row in rows}) > 5
+
+
+@needs_data
+def test_a_logs_choices_are_shown(tmp_path):
+    log = DATA / "results/inspect/every_eval_ever/data_arc_sonnet.json"
+    drawn = integrity.sample(log, output=tmp_path / "sheet.csv", purpose="human")
+    assert all("\nB. " in row["question"] for row in rows_of(drawn.sheets[0]))

@@ -24,6 +24,7 @@ from integrity.workflows.compare.items import Log, field_of
 from integrity.workflows.cutoff import material_named, snapshots
 from integrity.workflows.perturb.output import ORIGINAL
 
+_STATED = "user"  # the basis of a date, as in the registry
 _FEWEST = 20  # items that make a slice
 Unseen = dict[
     tuple[str, str], dict[str, Values]
@@ -35,6 +36,7 @@ def contamination(experiment: Experiment) -> Iterator[Finding]:
     for system, dataset in experiment.uses():
         own = experiment.manifest.systems[system]
         yield _dates(experiment, system, dataset)
+        yield from _conflicts(experiment, system, dataset)
         if not experiment.has(dataset, system):
             yield finding(NOT_RUN, f"{system} on {dataset}: has no scores to hold against an audit")
             continue
@@ -71,15 +73,50 @@ def _models(experiment: Experiment, system: str) -> list[Model]:
     except InputError:
         found = []
     given = {
-        field: str(date) for field, date in (("release_date", own.released), ("training_cutoff", own.cutoff)) if date
+        "release_date": own.released and {"release_date": str(own.released), "release_basis": _STATED},
+        "training_cutoff": own.cutoff and {"training_cutoff": str(own.cutoff), "cutoff_basis": _STATED},
     }
-    return [msgspec.structs.replace(model, **given) for model in found or [Model(id=name or system)]]
+    return [
+        msgspec.structs.replace(
+            model,
+            **{
+                key: value
+                for field, fields in given.items()
+                if fields and not getattr(model, field)
+                for key, value in fields.items()
+            },
+        )
+        for model in found or [Model(id=name or system)]
+    ]
+
+
+def _is_stated(experiment: Experiment, system: str, dataset: str) -> bool:
+    """Whether the dates rest on the authors' word."""
+    bases = [basis for model in _models(experiment, system) for basis in (model.release_basis, model.cutoff_basis)]
+    dated = experiment.manifest.datasets[dataset].date_column
+    return _STATED in bases or (not dated and _material(experiment, dataset).basis == _STATED)
+
+
+def _conflicts(experiment: Experiment, system: str, dataset: str) -> Iterator[Finding]:
+    own, published = experiment.manifest.systems[system], experiment.manifest.datasets[dataset].published
+    cutoff, release = model_dates(_models(experiment, system)[0])
+    for owner, field, given, known in (
+        (system, "released", own.released, release),
+        (system, "cutoff", own.cutoff, cutoff),
+        (dataset, "published", published, _material(experiment, dataset).period),
+    ):
+        if given and known and (given.last < known.first or known.last < given.first):
+            yield finding(
+                WARN,
+                f"{owner}: `{field}` is {given}, but the registry's {known} is used; "
+                "a --registry file can correct that",
+            )
 
 
 def _material(experiment: Experiment, dataset: str) -> Material:
     own = experiment.manifest.datasets[dataset]
     known = material_named(own.benchmark or dataset, experiment.registry)
-    return Material(dataset, own.published, "the manifest") if own.published and not known.period else known
+    return Material(dataset, own.published, "the manifest", _STATED) if own.published and not known.period else known
 
 
 def _dates(experiment: Experiment, system: str, dataset: str) -> Finding:
@@ -101,7 +138,10 @@ def _dates(experiment: Experiment, system: str, dataset: str) -> Finding:
         )
         return finding(FAIL, f"{dataset}: {lack}")
     sentences = " ".join(judge(model, material, experiment.registry).sentence for model in models)
-    return finding(PASS, f"{system} on {dataset}: {sentences}")
+    stated = _is_stated(experiment, system, dataset)
+    return finding(
+        MANUAL if stated else PASS, f"{system} on {dataset}, {'stated ' * stated}dates compared: {sentences}"
+    )
 
 
 def _scanned(experiment: Experiment, system: str, dataset: str, clean: Values) -> Iterator[Finding]:
@@ -185,9 +225,15 @@ def _controlled(
         is_twin = any(field_of(record, ORIGINAL) is not None for record in scored.records) or bool(
             file and file.with_name(f"{file.name}.originals.jsonl").exists()
         )
+        if name != dataset:
+            newer &= ~_repeats(experiment, name, dataset)
+            is_scored &= not _is_same_source(experiment, name, dataset)
         if (count := int((newer & is_scored).sum())) >= _FEWEST:
             unseen[name] = newer & is_scored
-            yield finding(PASS, f"{who}: its data is closed, and {count:,} items of {name} are newer than its {since}")
+            yield finding(
+                MANUAL if _is_stated(experiment, system, name) else PASS,
+                f"{who}: its data is closed, and {count:,} items of {name} are newer than its {since}",
+            )
         elif (is_twin or datasets[name].perturbation) and is_scored.sum() >= _FEWEST:
             unseen[name] = is_scored
             how = (
@@ -202,6 +248,26 @@ def _controlled(
             f"{who}: its data is closed, and it has no slice of {_FEWEST} post-cutoff or perturbed items; "
             "add a data set with `control_for`, or a `date_column`",
         )
+
+
+def _repeats(experiment: Experiment, control: str, dataset: str) -> Values:
+    """The control's items that the data set has too, and which are therefore no newer."""
+    ours, theirs = (experiment.scored[name].side for name in (control, dataset))
+    known = set(map(normal, theirs.texts.values()))
+    return np.array([id_ in ours.texts and normal(ours.texts[id_]) in known for id_ in ours.ids])
+
+
+def _is_same_source(experiment: Experiment, control: str, dataset: str) -> bool:
+    ours, theirs = (
+        {
+            (path.resolve(), run.name, str(run.where))
+            for run in experiment.manifest.runs
+            if run.dataset == name
+            for path in run.scores
+        }
+        for name in (control, dataset)
+    )
+    return bool(ours & theirs)
 
 
 def _newer(experiment: Experiment, system: str, dataset: str) -> tuple[Values, str]:

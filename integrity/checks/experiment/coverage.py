@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from integrity.checks.experiment.evidence import Experiment
+from integrity.benchmark.load import load
+from integrity.checks.experiment.evidence import Experiment, affirmed
 from integrity.checks.experiment.manifest import SCOPES, Claim
-from integrity.checks.results import FAIL, MANUAL, PASS, WARN, Finding, finding
+from integrity.checks.results import FAIL, MANUAL, NOT_RUN, PASS, WARN, Finding, finding
 from integrity.scores.system import as_id
 from integrity.tabular import normal
+from integrity.workflows.compare.items import benchmark_side
 
 # Words that promise more than one of each.
 _WIDE = {
@@ -19,10 +21,14 @@ _WIDE = {
 
 def coverage(experiment: Experiment) -> Iterator[Finding]:
     for name, claim in experiment.manifest.claims.items():
-        datasets = [own for own in experiment.datasets_of(claim) if experiment.has(own, claim.system, *claim.baselines)]
+        systems, datasets = (claim.system, *claim.baselines), []
         for dataset in experiment.datasets_of(claim):
-            if lacking := [own for own in (claim.system, *claim.baselines) if not experiment.has(dataset, own)]:
-                yield finding(FAIL, f"{name}: {dataset} has no scores of {', '.join(lacking)}")
+            if lacking := [own for own in systems if not experiment.is_planned(dataset, own)]:
+                yield finding(FAIL, f"{name}: {dataset} has no runs of {', '.join(lacking)}")
+                continue
+            datasets.append(dataset)
+            if not experiment.has(dataset, *systems):
+                yield finding(NOT_RUN, f"{name}: some of the runs on {dataset} are only planned")
         if not experiment.datasets_of(claim):
             yield finding(FAIL, f"{name}: {claim.system} has no runs")
         if not any(getattr(claim, scope) for scope in SCOPES):
@@ -40,25 +46,27 @@ def coverage(experiment: Experiment) -> Iterator[Finding]:
 def reach(experiment: Experiment, claim: Claim, dataset: str, scope: str) -> dict[str, bool]:
     """What a data set covers, each with whether its scored items show it. A column outranks the manifest."""
     stated = dict.fromkeys(getattr(experiment.manifest.datasets[dataset], scope), False)
-    if not experiment.has(dataset, claim.system, *claim.baselines):
-        return stated
-    scored, columns = experiment.scored[dataset], SCOPES[scope].split()
-    masks = [scored.results[own].scored for own in (claim.system, *claim.baselines)]
-    found = {
-        (normal(str(key)), as_id(value)): None
-        for record, *has in zip(scored.records, *masks, strict=True)
-        if all(has)
+    columns, file = SCOPES[scope].split(), experiment.manifest.datasets[dataset].file
+    if is_run := experiment.has(dataset, claim.system, *claim.baselines):
+        scored = experiment.scored[dataset]
+        masks = [scored.results[own].scored for own in (claim.system, *claim.baselines)]
+        records = [record for record, *has in zip(scored.records, *masks, strict=True) if all(has)]
+    else:
+        records = list(benchmark_side(load(file))[1].values()) if file else []
+    found = dict.fromkeys(
+        (normal(str(key)), as_id(value))
+        for record in records
         for key, value in record.items()
         if normal(str(key)) in columns and as_id(value)
-    }
+    )
     is_own_column = any(column == columns[0] for column, _ in found)
-    return ({} if is_own_column else stated) | {value: True for _, value in found}
+    return ({} if is_own_column else stated) | {value: is_run for _, value in found}
 
 
 def covers(evaluated: str, claimed: str) -> bool:
-    """en-GB and eng_Latn cover en and eng."""
+    """en-GB covers en, and the pair en-de covers both."""
     return normal(evaluated) == normal(claimed) or (
-        len(claimed) <= 3 and re.split(r"[-_]", evaluated.lower())[0] == claimed.lower()
+        len(claimed) <= 3 and claimed.lower() in re.split(r"[-_]", evaluated.lower())
     )
 
 
@@ -73,5 +81,5 @@ def _compared(name: str, claim: Claim, scope: str, evaluated: dict[str, bool]) -
         seen = all(map(any, shown.values()))
         basis = "as the scored items show" if seen else "going by the manifest alone"
         yield finding(PASS if seen else MANUAL, f"{name}: its {scope} ({', '.join(claimed)}) were evaluated, {basis}")
-    if (word := re.search(_WIDE[scope], claim.text, re.IGNORECASE)) and len(evaluated) < 2:
-        yield finding(FAIL, f"{name}: says {word[0]!r}, but fewer than two {scope} are known to be evaluated")
+    if (word := affirmed(_WIDE[scope], claim.text)) and len(evaluated) < 2:
+        yield finding(FAIL, f"{name}: says {word!r}, but fewer than two {scope} are known to be evaluated")

@@ -146,7 +146,7 @@ def _claim(runs: Sequence[Logged]) -> list[str]:
         "[claims.main]  # a guess: the best system against the rest",
         *_keys({"system": best, "baselines": others, "datasets": shared}),
     ]
-    lines += ["baselines = []  # add a second system"] * (not others)
+    lines += ['# baselines = [""]'] * (not others)
     return [
         *lines,
         '# text = ""',

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from integrity.checks.experiment.evidence import Experiment
+from integrity.checks.experiment.fairness import efforts
 from integrity.checks.experiment.manifest import Claim
 from integrity.checks.experiment.runs import FACTORS
 from integrity.checks.results import FAIL, MANUAL, NOT_RUN, PASS, WARN, Finding, Gain, finding
@@ -70,7 +71,7 @@ def _typical(experiment: Experiment, system: str, dataset: str) -> Iterator[Find
     rounding = min(rounding, 0.005) if experiment.scale(dataset) == 100 else rounding
     figures = f"{who}: reports {experiment.number(dataset, stated)}"
     if abs(stated - typical) <= rounding:
-        yield finding(PASS, f"{figures}, the mean of its runs")
+        yield finding(PASS, f"{figures}, and its mean is {experiment.number(dataset, typical)}")
         return
     choices = {"runs": list(np.moveaxis(results.statistics, 1, 0))} | {
         name.replace("shots_seed", "example order") + "s": list(results.levels(name).values()) for name in FACTORS
@@ -104,7 +105,18 @@ def mechanism(experiment: Experiment) -> Iterator[Finding]:
             if (own := experiment.gains.get((dataset, claim.system, claim.ablation)))
         ]
         if not ablated:
-            yield finding(FAIL, f"{name}: the ablation {claim.ablation} has no scores beside those of {claim.system}")
+            is_planned = any(run.system == claim.ablation and not run.scores for run in experiment.manifest.runs)
+            yield finding(
+                NOT_RUN if is_planned else FAIL,
+                f"{name}: the ablation {claim.ablation} has no scores beside those of {claim.system}",
+            )
+        elif others := [own for own in experiment.datasets_of(claim) if not experiment.has(own, claim.ablation)]:
+            yield finding(WARN, f"{name}: the ablation {claim.ablation} was not run on {', '.join(others)}")
+        for effort in (
+            efforts(experiment, claim.system, claim.ablation) if claim.ablation not in claim.baselines else ()
+        ):
+            if effort.status in (FAIL, WARN):
+                yield finding(WARN, f"{name}: the ablation may differ in more than {what}: {effort.detail}")
         for own in ablated:
             where = f"{name} on {own.dataset}: {claim.system} leads {claim.ablation}, which lacks {what}, by"
             if not experiment.is_shown(own):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,19 @@ from integrity.checks.experiment.gains import gain
 from integrity.checks.experiment.manifest import Claim, Manifest
 from integrity.checks.experiment.runs import Cell, Scored
 from integrity.checks.results import FAIL, MANUAL, Finding, Gain, finding
+from integrity.errors import InputError
 from integrity.registry.store import Registry
 from integrity.stats.estimate import Values
 from integrity.stats.multiple import adjust
 from integrity.tabular import normal, read_lines
+from integrity.words import likely
 from integrity.workflows.compare.items import Log
 from integrity.workflows.compare.sentences import p_text
+
+_EMPTY = re.compile(
+    r"|todo|tbd|tba|unknown|un(reported|specified)|not(reported|known|recorded|stated|given|specified)|\.+"
+)
+_DENIAL = re.compile(r"\b(no|not|never|without|neither|nor|unseen|untouched)\b|n't", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,9 +48,26 @@ class Experiment:
         names = self.scored if dataset is None else [dataset]
         return [cell for name in names if self.has(name, system) for cell in self.scored[name].results[system].cells]
 
+    def logged_models(self, system: str) -> list[str]:
+        return list(dict.fromkeys(cell.setup.model for cell in self.cells(system) if cell.setup.model))
+
     def model_of(self, system: str) -> str:
-        logged = (cell.setup.model for cell in self.cells(system))
-        return self.manifest.systems[system].model or next(filter(None, logged), "")
+        """An API's log says what was really queried. Other logs may name only a checkpoint."""
+        own, logged = self.manifest.systems[system], self.logged_models(system)
+        if own.kind == "api" and logged and not self.is_one_model(own.model, logged[0]):
+            return logged[0]
+        return own.model or next(iter(logged), "")
+
+    def is_one_model(self, stated: str, logged: str) -> bool:
+        """The stated id may be the snapshot behind a logged alias."""
+        a, b = (normal(name.rpartition("/")[2]) for name in (stated, logged))
+        known = self.registry.models.served(stated)
+        return bool(re.fullmatch(re.escape(b) + r"\d*", a)) or (
+            known is not None and known == self.registry.models.served(logged)
+        )
+
+    def is_planned(self, dataset: str, system: str) -> bool:
+        return any((run.system, run.dataset) == (system, dataset) for run in self.manifest.runs)
 
     def uses(self) -> list[tuple[str, str]]:
         """Each system and data set on which a claim rests."""
@@ -128,11 +153,31 @@ def open_experiment(manifest: Manifest, folder: Path, registry: Registry) -> Exp
         for cell in results.cells
         if cell.setup.prompt
     } | {name: text for name, text in prompts.items() if text.strip()}
-    return Experiment(manifest, folder, registry, scored, prompts, log)
+    experiment = Experiment(manifest, folder, registry, scored, prompts, log)
+    for name, dataset in datasets.items():
+        if dataset.benchmark and not registry.benchmarks.task(dataset.benchmark):
+            raise InputError(
+                f"datasets.{name}.benchmark: the registry has no {dataset.benchmark!r}. "
+                f"{likely(dataset.benchmark, registry.benchmarks.entries)} For your own, give `published` instead."
+            )
+    for name, claim in manifest.claims.items():
+        fractions = [own for own in experiment.datasets_of(claim) if own in scored and experiment.scale(own) == 100]
+        if claim.margin and claim.margin >= 0.25 and fractions:
+            raise InputError(
+                f"claims.{name}.margin: is {claim.margin:g}, and the scores of {fractions[0]} go from 0 to 1. "
+                f"For so many points, write {claim.margin / 100:g}."
+            )
+    return experiment
+
+
+def affirmed(pattern: str, text: str) -> str:
+    """The words that match, unless their clause denies them, as in "the test set was never used"."""
+    clauses = (own for own in re.split(r"[;,.()]| but | and (?=n)", text) if not _DENIAL.search(own))
+    return next((found[0] for own in clauses if (found := re.search(pattern, own, re.IGNORECASE))), "")
 
 
 def stated(owner: str, what: str, key: str, text: object) -> Finding:
     """For what only the authors can know. Their word is for a person to confirm, and never a pass."""
-    if normal(str(text or "")) in ("", "todo", "tbd"):
+    if _EMPTY.fullmatch(normal(str(text or ""))):
         return finding(FAIL, f"{owner}: {what} is not reported; add `{key}`")
     return finding(MANUAL, f"{owner}: {what} is stated as \u201c{text}\u201d")

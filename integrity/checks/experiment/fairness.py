@@ -9,6 +9,7 @@ from corpora_adapters.discover import discover
 from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece
 from integrity.checks.experiment.evidence import Experiment
+from integrity.checks.experiment.runs import differences
 from integrity.checks.results import FAIL, MANUAL, PASS, WARN, Finding, finding
 from integrity.errors import InputError
 from integrity.tabular import read_sheet
@@ -22,27 +23,36 @@ class Effort(NamedTuple):
 
 
 def baseline_fairness(experiment: Experiment) -> Iterator[Finding]:
-    pairs = ((claim.system, own) for claim in experiment.manifest.claims.values() for own in claim.baselines)
-    for a, b in dict.fromkeys(pairs):
-        tuned = [experiment.manifest.systems[own].kind == "finetuned" for own in (a, b)]
-        trials = [_trials(experiment, own) for own in (a, b)]
-        if any(tuned) or any(own.amount is not None for own in trials):
-            trials = [
-                own if is_tuned or own.amount else Effort(0, False) for own, is_tuned in zip(trials, tuned, strict=True)
-            ]
-            yield _compared(a, b, "tuning trials", "tuning_trials", trials[0], trials[1])
-        if any(tuned) or any(experiment.manifest.systems[own].data for own in (a, b)):
-            yield _compared(a, b, "training records", "data", _data(experiment, a), _data(experiment, b), _SLACK)
-        prompts = [_prompts(experiment, own) for own in (a, b)]
-        if not all(tuned) or any(own.amount for own in prompts):
-            prompts = [
-                Effort(own.amount or 1, False) if is_tuned else own
-                for own, is_tuned in zip(prompts, tuned, strict=True)
-            ]
-            yield _compared(a, b, "prompts tried", "prompts_tried", prompts[0], prompts[1])
-        shots = [max((cell.setup.shots or 0 for cell in experiment.cells(own)), default=0) for own in (a, b)]
-        if shots[0] > shots[1] and experiment.cells(b):
-            yield finding(WARN, f"{a} is shown {shots[0]} examples and the baseline {b} only {shots[1]}")
+    for name, claim in experiment.manifest.claims.items():
+        if not claim.baselines:
+            yield finding(FAIL, f"{name}: has no `baselines`")
+        for baseline in claim.baselines:
+            yield from efforts(experiment, claim.system, baseline)
+
+
+def efforts(experiment: Experiment, a: str, b: str) -> Iterator[Finding]:
+    tuned = [experiment.manifest.systems[own].kind == "finetuned" for own in (a, b)]
+    trials = [_trials(experiment, own) for own in (a, b)]
+    if any(tuned) or any(own.amount is not None for own in trials):
+        trials = [
+            own if is_tuned or own.amount else Effort(0, False) for own, is_tuned in zip(trials, tuned, strict=True)
+        ]
+        yield _compared(a, b, "tuning trials", "tuning_trials", trials[0], trials[1])
+    if any(tuned) or any(experiment.manifest.systems[own].data for own in (a, b)):
+        yield _compared(a, b, "training records", "data", _data(experiment, a), _data(experiment, b), _SLACK)
+    prompts = [_prompts(experiment, own) for own in (a, b)]
+    if not all(tuned) or any(own.amount for own in prompts):
+        prompts = [
+            Effort(own.amount or 1, False) if is_tuned else own for own, is_tuned in zip(prompts, tuned, strict=True)
+        ]
+        yield _compared(a, b, "prompts tried", "prompts_tried", prompts[0], prompts[1])
+    shots = [max((cell.setup.shots or 0 for cell in experiment.cells(own)), default=0) for own in (a, b)]
+    if shots[0] > shots[1] and experiment.cells(b):
+        yield finding(WARN, f"{a} is shown {shots[0]} examples and {b} only {shots[1]}")
+    for dataset in experiment.scored:
+        ours, theirs = (experiment.cells(own, dataset)[:1] for own in (a, b))
+        if all(own and own[0].setup.decoding for own in (ours, theirs)) and (varied := differences(ours + theirs)):
+            yield finding(WARN, f"{a} and {b} are decoded with different settings: {', '.join(varied)}")
 
 
 def _compared(a: str, b: str, what: str, key: str, ours: Effort, theirs: Effort, slack: float = 1) -> Finding:
@@ -50,7 +60,7 @@ def _compared(a: str, b: str, what: str, key: str, ours: Effort, theirs: Effort,
         lacking = " and ".join(name for name, own in ((a, ours), (b, theirs)) if own.amount is None)
         return finding(FAIL, f"the {what} of {lacking} are unknown; add `{key}`")
     if ours.amount > slack * theirs.amount:
-        return finding(FAIL, f"{a} had {ours.amount:,} {what} and the baseline {b} only {theirs.amount:,}")
+        return finding(FAIL, f"{a} had {ours.amount:,} {what} and {b} only {theirs.amount:,}")
     counted = ours.counted and theirs.counted
     return finding(
         PASS if counted else MANUAL,
@@ -60,12 +70,14 @@ def _compared(a: str, b: str, what: str, key: str, ours: Effort, theirs: Effort,
 
 def _trials(experiment: Experiment, system: str) -> Effort:
     trials = experiment.manifest.systems[system].tuning_trials
-    if isinstance(trials, Path):
-        return Effort(
-            sum(own.name[0] != "." for own in trials.iterdir()) if trials.is_dir() else len(read_sheet(trials).records),
-            True,
-        )
-    return Effort(trials, False)
+    if not isinstance(trials, Path):
+        return Effort(trials, False)
+    if trials.is_dir():
+        return Effort(sum(own.name[0] != "." for own in trials.iterdir()), True)
+    records = read_sheet(trials).records
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{trials}: is no table of tuning trials. Give one with a row for each, or their number.")
+    return Effort(len(records), True)
 
 
 def _data(experiment: Experiment, name: str) -> Effort:

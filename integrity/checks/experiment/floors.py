@@ -1,7 +1,7 @@
 """The least that must be reported of each kind of evidence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from integrity import dates
 from integrity.benchmark.load import load
-from integrity.checks.experiment.evidence import Experiment, stated
+from integrity.checks.experiment.evidence import Experiment, affirmed, stated
 from integrity.checks.experiment.people import agreement_of
 from integrity.checks.results import FAIL, MANUAL, PASS, WARN, Finding, finding
 from integrity.registry.verdict import model_dates
@@ -17,7 +17,9 @@ from integrity.tabular import normal
 
 SEEDS = 3
 _DATED = re.compile(r"(?<!\d)(20\d\d-?[01]\d-?[0-3]\d|\d{4}|\d\d-\d\d|00\d)(?!\d)")
-_ON_TEST = re.compile(r"(?<!not on the )(?<!never on the )(?<!never the )(?<!not the )\btest\b", re.IGNORECASE)
+_HELD_OUT = re.compile(r"\b(dev|development|val|validation|held-out)\b(?!.*\b(and|then|or)\b.*\btest\b)", re.IGNORECASE)
+_ITEMS = re.compile(r"item|example|question|sentence|segment|instance|problem", re.IGNORECASE)
+_GROUPS = re.compile(r"document|group|cluster|passage|article", re.IGNORECASE)
 _RESAMPLING = re.compile(r"bootstrap|randomi[sz]|permut|resampl", re.IGNORECASE)
 
 
@@ -28,7 +30,9 @@ def finetuned_models(experiment: Experiment) -> Iterator[Finding]:
         datasets = [own for user, own in experiment.uses() if user == name and experiment.has(own, name)]
         for dataset in datasets:
             yield _seeds(experiment, name, dataset)
-        if _ON_TEST.search(system.selection):
+        if affirmed(
+            "|".join(rf"\b{re.escape(own)}\b" for own in ("test", *datasets)), system.selection
+        ) and not _HELD_OUT.search(system.selection):
             yield finding(FAIL, f"{name}: the selection criterion, \u201c{system.selection}\u201d, uses the test set")
         else:
             yield stated(name, "the selection criterion", "selection", system.selection)
@@ -85,6 +89,9 @@ def _model_id(experiment: Experiment, system: str) -> Finding:
     model, registry = experiment.model_of(system), experiment.registry
     if not model:
         return finding(FAIL, f"{system}: the exact model id is not reported; add `model`")
+    named = experiment.manifest.systems[system].model or model
+    if others := [own for own in experiment.logged_models(system) if not experiment.is_one_model(named, own)]:
+        return finding(FAIL, f"{system}: is given as {named}, but a log of it is of {others[0]}")
     alias = registry.moving_aliases.served(model)
     if alias or re.search(r"[-@:/]latest\b", model):
         such = f", such as {alias.known_targets[-1]}" if alias and alias.known_targets else ""
@@ -112,6 +119,10 @@ def human_evaluation(experiment: Experiment) -> Iterator[Finding]:
     for name, study in experiment.manifest.studies.items():
         result, findings = agreement_of(name, study.ratings, "ratings", study.level, study.rating, study.key)
         yield from findings
+        if result and result.categories:
+            yield finding(
+                FAIL, f"{name}: its `ratings` are the sheets of an error analysis; list them under [error_analysis]"
+            )
         if result and study.raters not in (None, len(result.raters)):
             yield finding(FAIL, f"{name}: states {study.raters} raters, but the ratings are by {len(result.raters)}")
         for key in ("recruitment", "training", "pay"):
@@ -134,40 +145,36 @@ def new_data_set(experiment: Experiment) -> Iterator[Finding]:
         yield stated(name, "the licence", "licence", dataset.licence)
         yield from agreement_of(name, dataset.agreement, "agreement")[1]
         if dataset.splits:
-            yield _splits(name, dataset.splits)
+            yield _splits(
+                name, dataset.splits, experiment.scored[name].side.texts.values() if name in experiment.scored else ()
+            )
         else:
             yield finding(FAIL, f"{name}: the splits are not reported; add `splits`, with each one's file")
 
 
-def _splits(name: str, files: dict[str, Path]) -> Finding:
-    items = {
-        split: [
-            " ".join(f"{item.context} {item.question} {sorted(item.choices)}".casefold().split())
-            for item in load(path).items
-        ]
-        for split, path in files.items()
+def _splits(name: str, files: dict[str, Path], evaluated: Collection[str]) -> Finding:
+    items = {split: load(path).items for split, path in files.items()}
+    texts = {
+        split: {normal(f"{item.context} {item.question} {sorted(item.choices)}") for item in own}
+        for split, own in items.items()
     }
     for a, b in combinations(items, 2):
-        if shared := len(set(items[a]) & set(items[b])):
+        if shared := len(texts[a] & texts[b]):
             return finding(
                 FAIL,
                 f"{name}: the splits {a} and {b} share {shared:,} items; `integrity check` on its folder lists them",
             )
-    return finding(PASS, f"{name}: the splits are {', '.join(f'{split} {len(own):,}' for split, own in items.items())}")
+    sizes = ", ".join(f"{split} {len(own):,}" for split, own in items.items())
+    if not set(evaluated).isdisjoint(item.question for own in items.values() for item in own):
+        return finding(PASS, f"{name}: the splits are {sizes}")
+    return finding(WARN, f"{name}: the splits are {sizes}, but no scored item is known to be in them; check its `file`")
 
 
 def significance(experiment: Experiment) -> Iterator[Finding]:
     plan, made = experiment.manifest.significance, len(experiment.gains)
     yield stated("significance", "the test", "test", plan.test)
     grouped = {name: own.group for name, own in experiment.scored.items() if own.group}
-    if grouped and normal(plan.unit).removesuffix("s") in (
-        "item",
-        "example",
-        "question",
-        "sentence",
-        "segment",
-        "instance",
-    ):
+    if grouped and _ITEMS.search(plan.unit) and not _GROUPS.search(plan.unit):
         dataset, group = next(iter(grouped.items()))
         yield finding(FAIL, f"significance: the unit is the {plan.unit}, but the items of {dataset} share a {group}")
     else:
@@ -184,7 +191,7 @@ def significance(experiment: Experiment) -> Iterator[Finding]:
     else:
         yield stated("significance", "the number of comparisons", "comparisons", plan.comparisons)
     if max(made, plan.comparisons or 0) > 1:
-        if normal(plan.correction) in ("none", "no", "uncorrected"):
+        if normal(plan.correction).startswith(("no", "uncorr", "unadj", "without")):
             yield finding(FAIL, f"significance: {max(made, plan.comparisons or 0)} comparisons have no correction")
         else:
             yield stated("significance", "the correction", "correction", plan.correction)

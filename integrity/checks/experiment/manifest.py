@@ -14,7 +14,7 @@ SCOPES = {"languages": "language lang locale", "domains": "domain subject topic 
 @dataclass(frozen=True)
 class Claim:
     system: str
-    baselines: tuple[str, ...]
+    baselines: tuple[str, ...] = ()
     text: str = ""
     kind: Literal["gain", "no_difference"] = "gain"
     margin: float | None = None

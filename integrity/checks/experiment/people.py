@@ -1,5 +1,6 @@
 """What people's ratings and labels show."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from integrity.checks.experiment.evidence import Experiment
 from integrity.checks.results import FAIL, MANUAL, PASS, WARN, Finding, finding
 from integrity.workflows.agreement.api import Agreement, UnratedError, agreement
 
+_FEWEST = 20
 _RELIABLE = 0.667  # Krippendorff's lowest alpha for tentative conclusions
 
 
@@ -26,7 +28,12 @@ def agreement_of(
         f"{owner}: {len(result.raters)} raters agree with alpha {result.alpha:.2f} ({low:.2f} to {high:.2f}) "
         f"on {result.outputs:,} outputs"
     )
-    found = finding(PASS, detail) if result.alpha >= _RELIABLE else finding(WARN, f"{detail}, short of {_RELIABLE}")
+    if math.isnan(result.alpha):
+        found = finding(WARN, f"{owner}: every rating is the same, so agreement cannot be measured")
+    elif result.outputs < _FEWEST:
+        found = finding(WARN, f"{owner}: only {result.outputs} outputs have two ratings, too few to measure agreement")
+    else:
+        found = finding(PASS, detail) if result.alpha >= _RELIABLE else finding(WARN, f"{detail}, short of {_RELIABLE}")
     return result, [found, *(finding(WARN, f"{owner}: {warning}") for warning in result.warnings)]
 
 

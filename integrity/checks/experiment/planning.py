@@ -85,7 +85,7 @@ def _cuts(experiment: Experiment, runs: Runs) -> Iterator[tuple[str, list[tuple[
             )
         ):
             kept = {name: [other for other in own if other != dataset] for name, own in kept.items()}
-            yield f"the data set {dataset}, which only confirms an effect", dropped
+            yield f"the data set {dataset}, which can only confirm an effect", dropped
     sizes = sorted({own.size for own in manifest.systems.values() if own.size}, key=_magnitude)
     claims = dict(manifest.claims)
     for size in [*reversed(sizes[1:-1]), *sizes[1:][-1:]]:  # the ends show a trend, and the smallest is the cheapest

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from integrity.checks.experiment.evidence import Experiment
+from integrity.checks.experiment.runs import differences
 from integrity.checks.results import FAIL, MANUAL, NOT_RUN, PASS, WARN, Finding, finding
-from integrity.scores.system import as_id
-from integrity.tabular import normal
 
 PARAPHRASES = 3
 
@@ -26,6 +25,10 @@ def prompt_sensitivity(experiment: Experiment) -> Iterator[Finding]:
             who = f"{system} on {dataset}"
             if count >= PARAPHRASES:
                 yield _spread(experiment, system, dataset, "prompt", "paraphrases")
+                if any(cell.prompt not in experiment.prompts for cell in experiment.cells(system, dataset)):
+                    yield finding(
+                        MANUAL, f"{system}: confirm that its prompts are paraphrases, or give them under [prompts]"
+                    )
             else:
                 status = WARN if max(counts.values()) >= PARAPHRASES else FAIL
                 yield finding(status, f"{who}: has {count} of the {PARAPHRASES} different paraphrases that are needed")
@@ -34,9 +37,16 @@ def prompt_sensitivity(experiment: Experiment) -> Iterator[Finding]:
     yield from _flips(experiment)
 
 
+def _distinct(experiment: Experiment, system: str, dataset: str, factor: str) -> list[str]:
+    """The levels, less those that score as another does on every item: they are one run, listed twice."""
+    levels = experiment.scored[dataset].results[system].levels(factor)
+    varied = {name: own.tobytes() if np.nanstd(own[:, 0]) > 0 else name.encode() for name, own in levels.items()}
+    return list({scores: name for name, scores in varied.items()}.values())
+
+
 def _paraphrases(experiment: Experiment, system: str, dataset: str) -> int:
     """Two names for one text are one."""
-    texts = (experiment.prompts.get(cell.prompt, cell.prompt) for cell in experiment.cells(system, dataset))
+    texts = (experiment.prompts.get(name, name) for name in _distinct(experiment, system, dataset, "prompt"))
     return len({" ".join(text.casefold().split()) for text in texts})
 
 
@@ -59,7 +69,7 @@ def _spread(experiment: Experiment, system: str, dataset: str, factor: str, what
 
 def _examples(experiment: Experiment, system: str, dataset: str) -> Iterator[Finding]:
     cells = experiment.cells(system, dataset)
-    if len({cell.shots_seed for cell in cells}) > 1:
+    if len(_distinct(experiment, system, dataset, "shots_seed")) > 1:
         yield _spread(experiment, system, dataset, "shots_seed", "orders of its examples")
     elif any(cell.setup.shots or cell.shots_seed for cell in cells):
         yield finding(
@@ -71,13 +81,7 @@ def _examples(experiment: Experiment, system: str, dataset: str) -> Iterator[Fin
 
 def _decoding(experiment: Experiment, system: str, dataset: str) -> Finding:
     cells, who = experiment.cells(system, dataset), f"{system} on {dataset}"
-    settings = [
-        {normal(key): as_id(value).lower() for key, value in cell.setup.decoding.items() if normal(key) != "seed"}
-        for cell in cells
-    ]
-    if varied := sorted(
-        {key for own in settings for key in own if any(other.get(key) != own[key] for other in settings)}
-    ):
+    if varied := differences(cells):
         return finding(FAIL, f"{who}: decoding is not fixed; its runs differ in {', '.join(varied)}")
     if all(cell.setup.task for cell in cells):
         return finding(PASS, f"{who}: the logs show the same decoding in every run")

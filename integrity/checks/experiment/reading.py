@@ -107,9 +107,17 @@ class _Reader:
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         if kind is dates.Period:
             try:
-                return dates.parse(value)
+                period = dates.parse(value)
             except ValueError as error:
                 return self._fault(where, f"{error}.")
+            is_past = period.first <= datetime.date.today() + datetime.timedelta(1)
+            return (
+                period
+                if is_past
+                else self._fault(
+                    where, f"{period} has not come yet. Correct it; for unpublished data, give the day it was made."
+                )
+            )
         if kind is Path and isinstance(value, str) and value.strip():
             return self._existing(value, where)
         if kind is str and (is_number or isinstance(value, str | datetime.date)):
@@ -143,7 +151,7 @@ def _inconsistencies(manifest: Manifest, check_ids: Collection[str]) -> Iterator
     for name, claim in manifest.claims.items():
         yield from unknown(f"claims.{name}", [claim.system, *claim.baselines, claim.ablation], systems, "[systems]")
         yield from unknown(f"claims.{name}.datasets", claim.datasets, datasets, "[datasets]")
-        if not claim.system or not all(claim.baselines or [""]) or claim.system in (*claim.baselines, claim.ablation):
+        if not claim.system or not all(claim.baselines) or claim.system in (*claim.baselines, claim.ablation):
             yield f"claims.{name}: name one `system`, and other systems as its `baselines` and `ablation`."
         if claim.margin is not None and not claim.margin > 0:
             yield f"claims.{name}.margin: must be above 0, in the scores' own unit: 0.02 for two points of accuracy."

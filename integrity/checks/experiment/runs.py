@@ -1,6 +1,7 @@
 """The runs' scores, lined up by data set: one column for each seed, prompt and order of examples."""
 
 import dataclasses
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from integrity.scores.system import Setup, System, Wanted, as_id, as_score, is_s
 from integrity.scores.tables import PROMPTS, column_named, columns_of
 from integrity.stats.estimate import Values
 from integrity.stats.resampling import Metric
+from integrity.tabular import normal
 from integrity.words import likely
 from integrity.workflows.compare.items import Log, Reduced, benchmark_side, field_of, joined, reduce, to_one_scale
 from integrity.workflows.compare.slices import groups_of
@@ -39,6 +41,15 @@ class Cell(NamedTuple):
         decoding = self.setup.decoding
         temperature = decoding.get("temperature")
         return decoding.get("do_sample") is not False and is_score(temperature) and as_score(temperature) > 0
+
+
+def differences(cells: Sequence[Cell]) -> list[str]:
+    """The decoding settings that are not the same in all the runs."""
+    settings = [
+        {normal(key): as_id(value).lower() for key, value in cell.setup.decoding.items() if normal(key) != "seed"}
+        for cell in cells
+    ]
+    return sorted({key for own in settings for key in own if any(other.get(key) != own[key] for other in settings)})
 
 
 @dataclass(frozen=True)
@@ -204,7 +215,7 @@ def _groups(dataset: Dataset, ids: Sequence[str], records: list[dict[str, Any]])
     if dataset.group.lower() == "none":
         return "", None
     if dataset.group:
-        return dataset.group, groups_of(dataset.group, ids, [records])
+        return "document" if os.path.isfile(dataset.group) else dataset.group, groups_of(dataset.group, ids, [records])
     column = column_named(columns_of(records), _GROUPS)
     values = [as_id(record.get(column or "")) for record in records]
     if column and all(values) and 1 < len(set(values)) < len(values):

@@ -157,6 +157,10 @@ def by_date(values: Sequence[Any], ids: Sequence[str], limit: dates.Period, colu
 
 
 def groups_of(group: str, ids: Sequence[str], holders: Sequence[Sequence[dict[str, Any]]]) -> Values:
+    return np.unique(labels_of(group, "--group", ids, holders), return_inverse=True)[1]
+
+
+def labels_of(group: str, flag: str, ids: Sequence[str], holders: Sequence[Sequence[dict[str, Any]]]) -> list[str]:
     """From a column, or from a file of one line a segment, as WMT's `.docs`, or a table of `id` and group."""
     if os.path.isfile(group):
         lines = read_lines(Path(group))
@@ -171,10 +175,8 @@ def groups_of(group: str, ids: Sequence[str], holders: Sequence[Sequence[dict[st
                 f"{group}: has no group for {len(absent):,} items (ids {listed(absent)}). "
                 "Give one line for each segment."
             )
-        values = [known[id_] for id_ in ids]
-    else:
-        values = list(map(as_id, column_values(group, "--group", ids, holders)))
-    return np.unique(values, return_inverse=True)[1]
+        return [known[id_] for id_ in ids]
+    return list(map(as_id, column_values(group, flag, ids, holders)))
 
 
 def masks(verdicts: Sequence[str], suspects: str | None, log: Log) -> dict[str, Values]:

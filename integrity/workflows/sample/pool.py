@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ import numpy as np
 from integrity.benchmark.load import load as load_benchmark
 from integrity.errors import InputError
 from integrity.scores.join import Side, join
-from integrity.scores.system import System, as_id
+from integrity.scores.system import System
 from integrity.scores.tables import column_named
 from integrity.stats.estimate import Values
 from integrity.workflows.compare.items import Log, benchmark_side, listed
-from integrity.workflows.compare.slices import column_values
+from integrity.workflows.compare.slices import labels_of
 
 _STRATA = "task subject subtask domain language"
 
@@ -48,19 +49,23 @@ def pooled(
     questions = [next(filter(None, (own.texts.get(own.ids[at[n]]) for own, at in places)), "") for n in range(len(ids))]
     expected = next(([own.expected[row] for row in at] for own, at in places if own.expected), [""] * len(ids))
     holders = [[own.records[row] for row in at] for own, at in places if own.records] or [[{}] * len(ids)]
+    questions = [_with_choices(text, record) for text, record in zip(questions, holders[0], strict=True)]
     if benchmark is not None:
         loaded = load_benchmark(benchmark)
         side, records = benchmark_side(loaded)
+        side = replace(side, ids=[id_ for id_ in side.ids if not side.texts[id_].lower().startswith("canary guid")])
         mapping, items = join(sides[0], side, log.notes, log.warnings), {item.id: item for item in loaded.items}
         if absent := [id_ for id_ in ids if id_ not in mapping]:
             raise InputError(f"{loaded.name}: lacks the items {listed(absent)}. Give the benchmark that was scored.")
         found = [items[mapping[id_]] for id_ in ids]
-        questions = ["\n".join(filter(None, (item.context, item.question, *item.choices))) for item in found]
+        questions = [
+            _with_choices(f"{item.context}\n{item.question}".strip(), {"choices": item.choices}) for item in found
+        ]
         expected = [item.answer or known for item, known in zip(found, expected, strict=True)]
         holders.append([records[mapping[id_]] for id_ in ids])
     guessed = column_named([str(key) for own in holders for key in own[0]], _STRATA)
     column = None if by and by.lower() == "none" else by or guessed
-    strata = list(map(as_id, column_values(column, "--by", ids, holders))) if column else []
+    strata = [own.partition("\t")[0] for own in labels_of(column, "--by", ids, holders)] if column else []
     if not by and not 1 < len(set(strata)) <= size:
         column, strata = None, []
     with np.errstate(all="ignore"):
@@ -75,6 +80,15 @@ def pooled(
         strata or [""] * len(ids),
         column,
     )
+
+
+def _with_choices(question: str, record: dict[str, Any]) -> str:
+    """An answer such as "B" means nothing without them."""
+    choices = record.get("choices") or record.get("options") or ()
+    choices = choices.get("text", ()) if isinstance(choices, dict) else choices
+    if not question or not isinstance(choices, list | tuple) or all(str(own) in question for own in choices):
+        return question
+    return "\n".join([question, *(f"{letter}. {own}" for letter, own in zip(ascii_uppercase, choices, strict=False))])
 
 
 def _rows(system: System, side: Side, first: Side, rng: np.random.Generator, log: Log) -> dict[str, int]:
