@@ -117,7 +117,9 @@ def read(sources: Sequence[Any], rating: str | None, level: str | None, key_path
     rated = {place: cells for place, cells in rows.items() if cells["rating"].lower() not in _MISSING}
     are_labels = (key and key.purpose == keys.ERRORS) or all(_number(own["rating"]) is None for own in rated.values())
     level = level or ("nominal" if are_labels else "ordinal")
-    spellings: dict[tuple[str, str], str] = {("system", name.casefold()): name for name in (key.systems if key else ())}
+    spellings: dict[tuple[str, str], str] = {
+        ("system", name.casefold().rstrip(".")): name for name in (key.systems if key else ())
+    }
     seen: dict[tuple[str, str, str], tuple[str, int]] = {}
     ratings = []
     for (label, row), cells in rated.items():
@@ -131,7 +133,7 @@ def read(sources: Sequence[Any], rating: str | None, level: str | None, key_path
                 )
         item = as_id(cells["item"])
         system, rater = (
-            spellings.setdefault((role, cells.get(role, "").casefold()), cells.get(role, ""))
+            spellings.setdefault((role, cells.get(role, "").casefold().rstrip(".")), cells.get(role, ""))
             for role in ("system", "rater")
         )
         if (first := seen.setdefault((item, system, rater), (label, row))) != (label, row):
