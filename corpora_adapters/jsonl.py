@@ -6,10 +6,9 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from corpora_adapters import compression, encoding, limits, records
-from corpora_adapters.batch import Batch, has_words
+from corpora_adapters.batch import Batch, Positions, has_words
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.source import Source
 from corpora_adapters.stream import Stream
@@ -52,9 +51,10 @@ def read(source: Source) -> Iterator[Batch]:
                 source.fault(row, f"the line {limits.TOO_LARGE}")
                 row += 1
                 continue
-            batch, lines = _batch(block, row, source.member, fields)
+            ends = source.reading.sound_lines(block)
+            batch, lines = _batch(block, ends, row, source.member, fields)
             row += lines
-            damaged = 0 if _is_sound(block, batch) else _check_lines(block, batch, source)
+            damaged = 0 if ends is not None or _is_sound(block, batch) else _check_lines(block, batch, source)
             documents, valid = documents + len(batch.rows), valid + len(batch.rows) - damaged
             has_text = has_text or _holds_text(batch)
             if fields:
@@ -108,12 +108,14 @@ def _skip_line(stream: Stream) -> int:
     return skipped
 
 
-def _batch(block: bytes, first_row: int, member: str, fields: tuple[str, ...]) -> tuple[Batch, int]:
+def _batch(
+    block: bytes, ends: Positions | None, first_row: int, member: str, fields: tuple[str, ...]
+) -> tuple[Batch, int]:
     """The block's lines that are not blank, and how many lines it has in all."""
     data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == 10)
-    if not block.endswith(b"\n") and block:
-        ends = np.append(ends, len(block))
+    if ends is None:
+        ends = np.flatnonzero(data == 10)
+        ends = ends if block.endswith(b"\n") or not block else np.append(ends, len(block))
     starts = np.append(0, ends[:-1] + 1)[: len(ends)]
     rows = np.arange(first_row, first_row + len(ends))
     lines = len(ends)
@@ -128,6 +130,8 @@ def _batch(block: bytes, first_row: int, member: str, fields: tuple[str, ...]) -
 
 def _is_sound(block: bytes, batch: Batch) -> bool:
     """Whether every line is one JSON value in valid UTF-8, at several GB/s."""
+    import pyarrow as pa
+
     try:
         whole = pa.Array.from_buffers(
             pa.large_string(), 1, [None, pa.py_buffer(np.array([0, len(block)])), pa.py_buffer(block)]

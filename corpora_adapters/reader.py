@@ -12,7 +12,7 @@ from corpora_adapters.batch import Batch, Coverage
 from corpora_adapters.discover import is_housekeeping
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.shards import Piece
-from corpora_adapters.source import Reading, Source
+from corpora_adapters.source import Reading, SoundLines, Source
 from corpora_adapters.stream import HEAD, READ_ERRORS, Stream, as_utf8, decompressed, describe
 
 # Each has `read(source)` and `SPLITS`, and is imported when a file needs it.
@@ -67,13 +67,20 @@ class PieceReader:
     """Iterate for the batches; afterwards `coverage` is the account. `report` hears of the shard's bytes read."""
 
     def __init__(
-        self, piece: Piece, fields: tuple[str, ...] = (), report: Callable[[int], None] = lambda size: None
+        self,
+        piece: Piece,
+        fields: tuple[str, ...] = (),
+        report: Callable[[int], None] = lambda size: None,
+        sound_lines: SoundLines = lambda block: None,
     ) -> None:
         self._piece, self._report = piece, report
         size = piece.shard.size
         self.coverage = Coverage()
         self.reading = Reading(
-            self.coverage, fields, limits.FREE_EXPANSION + limits.EXPANSION * size if size else float("inf")
+            self.coverage,
+            fields,
+            limits.FREE_EXPANSION + limits.EXPANSION * size if size else float("inf"),
+            sound_lines,
         )
         self._reported = 0
         self._answers_for = piece.size

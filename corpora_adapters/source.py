@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from corpora_adapters import limits, records
-from corpora_adapters.batch import Batch, Coverage, batched
+from corpora_adapters.batch import Batch, Coverage, Positions, batched
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.stream import Stream
+
+# A faster way to where the lines of a block end. It gives None unless each is one JSON value in valid UTF-8.
+SoundLines = Callable[[bytes], Positions | None]
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Reading:
     coverage: Coverage
     fields: tuple[str, ...] = ()  # the text fields asked for
     allowance: float = float("inf")  # the bytes that it may still expand to
+    sound_lines: SoundLines = lambda block: None
     keys: set[str] = field(default_factory=set)  # those seen in records that lack the text fields
 
     def spend(self, size: int) -> None:

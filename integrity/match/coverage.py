@@ -3,12 +3,11 @@
 from integrity.match.index import ANSWER, CHOICES, CONTEXT, FINAL
 from integrity.match.jit import U64, Array, Record, hot, step
 from integrity.match.scratch import SEEN_BITS, Scratch
-from integrity.match.seeds import Lane
+from integrity.match.seeds import NEAR, Lane
 from integrity.match.tokens import gram_hash, pair_hash
 
 INTERRUPTION = 300  # words of other text that may stand inside a question
 BY_ANSWER, BY_CHOICES = 1, 2
-_NEAR = 6
 _SEEN_SHIFT = U64(64 - SEEN_BITS)
 _CREDIT = (0.0, 0.2, 0.6, 1.0)  # for a word, by the length of the run that it stands in
 _CONTEXT_REACH = 8000
@@ -19,12 +18,11 @@ _THERE = 0.6  # the share of a choice, an answer or a passage
 def neighbours_agree(lane: Lane, seed: Record, words: Array, at: int) -> bool:
     """Whether over half the weight of the seed and its neighbours stands near it in the document too."""
     found = total = 0.0
-    low, high = max(lane.parts[seed.part, 0], seed.at - _NEAR), min(lane.parts[seed.part, 1], seed.at + 3 + _NEAR)
-    for ours in range(low, high):
-        word, middle = lane.hashes[U64(ours)], min(max(at + ours - seed.at, 2), len(words) - 3)
+    for ours in range(seed.at - seed.before, seed.at + seed.after):
+        word, first = lane.hashes[U64(ours)], min(max(at + ours - seed.at, 2), len(words) - 3) - 2
         there = False
-        for theirs in range(max(middle - 2, 0), middle + 3):
-            there |= words[U64(theirs)] == word
+        for theirs in range(5):
+            there |= words[U64(max(first + theirs, 0))] == word
         found += there * lane.weights[U64(ours)]
         total += lane.weights[U64(ours)]
     return found > 0.5 * total
@@ -113,7 +111,7 @@ def narrowed(lane: Lane, seed: Record, words: Array, at: int, scratch: Scratch) 
     for theirs in range(low, high - 1):
         if scratch.seen[pair_hash(words[U64(theirs)], words[U64(theirs + 1)]) >> _SEEN_SHIFT] == stamp:
             left, right = min(left, theirs), max(right, theirs)
-    return max(low, left - 2 * _NEAR), min(high, right + 2 * _NEAR)
+    return max(low, left - 2 * NEAR), min(high, right + 2 * NEAR)
 
 
 @step

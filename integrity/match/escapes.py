@@ -69,7 +69,7 @@ def read_utf8(source: Array, at: int, end: int) -> tuple[int, int]:
 
 
 @hot
-def _hex(source: Array, at: int, end: int, digits: int) -> int:
+def read_hex(source: Array, at: int, end: int, digits: int) -> int:
     """Negative unless that many hexadecimal digits follow."""
     if at + digits > end:
         return -1
@@ -112,10 +112,10 @@ def read_backslash(source: Array, at: int, end: int) -> tuple[int, int]:
         if after > at:
             return SPACE, after
     if letter == 117:  # u
-        point = _hex(source, at + 1, end, 4)
+        point = read_hex(source, at + 1, end, 4)
         if 0xD800 <= point < 0xDC00:
             second = _after_backslashes(source, at + 5, end)
-            low = _hex(source, second + 1, end, 4)
+            low = read_hex(source, second + 1, end, 4)
             if second > at + 5 and 0xDC00 <= low < 0xE000:
                 return 0x10000 + ((point - 0xD800) << 10) + low - 0xDC00, second + 5
         if point >= 0:
@@ -128,14 +128,14 @@ def read_backslash(source: Array, at: int, end: int) -> tuple[int, int]:
 @step
 def read_percent(source: Array, at: int, end: int) -> tuple[int, int]:
     """URL escapes of punctuation, white space and UTF-8. Others, such as the modulus in n%10, stay."""
-    lead = _hex(source, at + 1, end, 2)
+    lead = read_hex(source, at + 1, end, 2)
     if lead == NEWLINE or (32 <= lead < 127 and not is_alphanumeric(lead)):
         return lead, at + 3
     if lead >= 0xC2:
         more = 1 if lead < 0xE0 else 2 if lead < 0xF0 else 3
         point, after = lead & (63 >> more), at + 3
         while more and after < end and source[after] == PERCENT:
-            byte = _hex(source, after + 1, end, 2)
+            byte = read_hex(source, after + 1, end, 2)
             if not 0x80 <= byte < 0xC0:
                 break
             point, after, more = point << 6 | byte & 63, after + 3, more - 1
@@ -159,7 +159,7 @@ def read_entity(source: Array, at: int, end: int) -> tuple[int, int]:
         known = position(_ENTITY_NAMES, name)
         point = _ENTITY_POINTS[known] if known >= 0 else -1
     elif source[first] | 32 == 120:  # x
-        point = _hex(source, first + 1, end, stop - first - 1)
+        point = read_hex(source, first + 1, end, stop - first - 1)
     else:
         point = 0
         for digit in range(first, stop):

@@ -18,8 +18,8 @@ from integrity.match.escapes import (
     read_percent,
     read_utf8,
 )
-from integrity.match.jit import U64, Array, step
-from integrity.match.machine import LANES, copy16, copy_lowered, trailing_zeros
+from integrity.match.jit import U64, Array, hot, step
+from integrity.match.machine import LANES, copy16, copy_lowered, copy_unescaped, load8, trailing_zeros
 
 PADDING = 4 * LANES  # kernels write and read whole vectors past the end of folded text
 LONGEST_TAG = 300
@@ -85,23 +85,64 @@ def _after_link(source: Array, at: int, end: int) -> int:
     return at
 
 
+@hot
+def _fold_run(source: Array, at: int, stop: int, table: Array, folded: Array, size: int) -> tuple[int, int]:
+    """Characters of two or three bytes, for as long as they come, and single spaces between them."""
+    while at < stop:
+        ahead = load8(source, at)
+        if ahead & U64(0xC0C0F0) == U64(0x8080E0) and ahead & U64(0x200F):
+            point = (ahead & U64(15)) << U64(12) | ahead >> U64(2) & U64(0xFC0) | ahead >> U64(16) & U64(63)
+            at += 3
+        elif ahead & U64(0xC0E0) == U64(0x80C0) and ahead & U64(0x1E):
+            point = (ahead & U64(31)) << U64(6) | ahead >> U64(8) & U64(63)
+            at += 2
+        elif ahead & U64(0x80FF) == U64(0x8020):
+            point = U64(SPACE)
+            at += 1
+        else:
+            break
+        copy16(table, point * U64(ROW), folded, size)
+        size += table[point * U64(ROW) + U64(ROW - 1)]
+    return at, size
+
+
 @step
 def fold(source: Array, at: int, end: int, table: Array, folded: Array, origin: Array) -> int:
     """Fold source[at:end] into `folded`, and return the length.
 
     Unless `origin` is empty it receives, for each folded byte and for the end, the source byte it came from.
     """
+    return _fold(source, at, end, table, folded, origin, False)
+
+
+@step
+def fold_loosely(source: Array, at: int, end: int, table: Array, folded: Array, origin: Array) -> int:
+    """Faster on JSON, and with the same tokens, but there may be more spaces between them."""
+    return _fold(source, at, end, table, folded, origin[:0], True)
+
+
+@hot
+def _fold(source: Array, at: int, end: int, table: Array, folded: Array, origin: Array, loose: bool) -> int:
     tracking = len(origin) > 0
     size = 0
     while at < end:
-        if at + LANES <= len(source):
-            run = min(trailing_zeros(copy_lowered(source, at, folded, size)), end - at)
+        while at < end and at + LANES + 2 <= len(source):
+            special = copy_unescaped(source, at, folded, size) if loose else copy_lowered(source, at, folded, size)
+            if not (special or tracking) and at + LANES <= end:  # a branch, so that the next load need not wait
+                at, size = at + LANES, size + LANES
+                continue
+            run = min(trailing_zeros(special), end - at)
             if tracking:
                 for offset in range(run):
                     origin[size + offset] = at + offset
             at += run
             size += run
-            if run == LANES:
+            if run < LANES:
+                break
+        if loose and at < end and source[U64(at)] >= 128:
+            before = at
+            at, size = _fold_run(source, at, min(end, len(source) - 5) - 2, table, folded, size)
+            if at > before and (at == end or (source[U64(at)] < 128 and source[U64(at)] != BACKSLASH)):
                 continue
         while at < end:
             first = at

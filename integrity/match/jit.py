@@ -87,7 +87,7 @@ def _address(array: Array) -> int:
 
 
 @functools.cache
-def _processor() -> tuple[str, str]:
+def processor() -> tuple[str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     try:
@@ -97,7 +97,7 @@ def _processor() -> tuple[str, str]:
 
 
 def target_machine() -> Any:
-    name, features = _processor()
+    name, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
     return target.create_target_machine(name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
@@ -106,7 +106,7 @@ def target_machine() -> Any:
 def _load(function: Callable[..., Any], arguments: tuple[Any, ...], kinds: str) -> int:
     """The address of the function's code. A cluster's machines share a home folder, so the processor is in its name."""
     variant = hashlib.sha256(
-        repr((function.__module__, kinds, _processor(), llvmlite.__version__)).encode()
+        repr((function.__module__, kinds, processor(), llvmlite.__version__)).encode()
     ).hexdigest()[:16]
     path = cache.folder() / f"{function.__name__}-{variant}.kernel"
     saved = b""

@@ -11,6 +11,7 @@ from integrity.match import characters, confirm, index, judge, seeds
 from integrity.match.align import new_board
 from integrity.match.canaries import CanaryFinder, needle
 from integrity.match.jit import Array
+from integrity.match.lines import sound_lines
 from integrity.match.measure import Tools, measure
 from integrity.match.propose import new_trial, propose
 from integrity.match.question import CANDIDATE, MEASURE
@@ -69,6 +70,7 @@ def warm_up() -> None:
     """Load or compile every kernel now, so that the workers need not each do it."""
     question = "Which kernels does matching one short sentence against itself call?"
     Matcher(prepare([[Item("", question)]])).match([question])
+    sound_lines(b"{}")
 
 
 def _is_symbolic(built: index.Index) -> Array:

@@ -17,10 +17,10 @@ from integrity.match.coverage import (
     question_coverage,
     question_window,
 )
-from integrity.match.fold import fold
+from integrity.match.fold import fold, fold_loosely
 from integrity.match.index import CHOICES, Index
 from integrity.match.jit import U64, Array, Hash, Record, hot, kernel, step
-from integrity.match.machine import prefetch, trailing_zeros
+from integrity.match.machine import count_ones, prefetch, probe_eight, trailing_zeros
 from integrity.match.question import (
     BESIDE_ANSWER,
     CANDIDATE,
@@ -64,7 +64,21 @@ def _probe(lane: Lane, words: Array, hits: Array) -> int:
     """List the positions that pass the filters: 2p for a 3-gram at p, 2p + 1 for a single word."""
     count = 0
     bloom, anchors = lane.bloom, lane.anchors
-    for at in range(len(words) - 2):
+    together = max(len(words) - 2, 0) // 8 * 8
+    for block in range(0, together, 64):
+        passed = U64(0)
+        for offset in range(0, min(64, together - block), 8):
+            passed |= probe_eight(words, block + offset, bloom, 0) << U64(offset)
+        end = count + count_ones(passed)
+        while True:
+            for offset in range(4):
+                hits[U64(count + offset)] = 2 * (block + trailing_zeros(passed))
+                passed &= passed - U64(1)
+            count += 4
+            if not passed:
+                break
+        count = end
+    for at in range(together, len(words) - 2):
         key = gram_hash(words[U64(at)], words[U64(at + 1)], words[U64(at + 2)])
         bits = bloom_bits(key)
         hits[U64(count)] = 2 * at
@@ -100,11 +114,15 @@ def _sift(lane: Lane, words: Array, hits: Array) -> int:
     count = 0
     for hit in hits:
         key, flanks = _key(words, hit), flanks_of(words, hit >> 1, 0, len(words))
-        agrees = False
+        agreeing = -1
         for at in range(lane.directory[_bucket(lane, key)], lane.directory[_bucket(lane, key) + U64(1)]):
-            agrees |= (lane.seeds[U64(at)].key == key) & share_a_flank(lane.seeds[U64(at)].flanks, flanks)
+            seed = lane.seeds[U64(at)]
+            agreeing = seed.at if (seed.key == key) & share_a_flank(seed.flanks, flanks) else agreeing
+        prefetch(lane.hashes, agreeing - 4)
+        prefetch(lane.hashes, agreeing + 4)
+        prefetch(lane.weights, agreeing)
         hits[U64(count)] = hit
-        count += agrees
+        count += agreeing >= 0
     return count
 
 
@@ -187,7 +205,10 @@ def propose(
     total = 0
     candidate = trial.candidate[0]
     for segment in range(len(starts)):
-        size = fold(source, starts[segment], ends[segment], table, scratch.folded, scratch.origin[:0])
+        if first_only:  # its candidates' places are not used
+            size = fold_loosely(source, starts[segment], ends[segment], table, scratch.folded, scratch.origin)
+        else:
+            size = fold(source, starts[segment], ends[segment], table, scratch.folded, scratch.origin[:0])
         count = (
             _split_symbols(size, scratch)
             if symbols

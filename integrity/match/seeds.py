@@ -17,10 +17,13 @@ SEED = np.dtype(
         ("item", np.int32),
         ("part", np.int32),
         ("at", np.int32),
-        ("size", np.int32),  # 3 words, or 1
+        ("size", np.int16),  # 3 words, or 1
+        ("before", np.int8),  # how far its part reaches from `at`, up to NEAR words past the seed
+        ("after", np.int8),
     ]
 )
 CANARY = -1  # in place of an item
+NEAR = 6
 ANCHOR_BITS = 14
 QUESTION_SEEDS, OTHER_SEEDS = 12, 2  # at most, for each part
 SHORT = 6  # words: a question this short is also sought by its choices or answer
@@ -145,6 +148,8 @@ def _choose(lane: Lane, rarity: Array, counts: Array, items: Array, seeds: Array
 @kernel
 def _fill_filters(lane: Lane) -> None:
     for seed in lane.seeds:
+        seed.before = min(seed.at - lane.parts[seed.part, 0], NEAR)
+        seed.after = min(lane.parts[seed.part, 1] - seed.at, 3 + NEAR)
         if seed.size == 1:
             lane.anchors[seed.key >> U64(64 - ANCHOR_BITS)] = 1
         else:

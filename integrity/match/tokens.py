@@ -6,7 +6,19 @@ from integrity.match.characters import ALPHABETS, HANGUL, IDEOGRAPHS
 from integrity.match.escapes import NEWLINE, read_utf8
 from integrity.match.fold import fold
 from integrity.match.jit import U64, Array, Hash, hot, kernel, step
-from integrity.match.machine import LANES, count_ones, load8, trailing_zeros, word_mask
+from integrity.match.machine import (
+    K1,
+    K2,
+    K3,
+    LANES,
+    count_ones,
+    hash_eight,
+    is_wide,
+    list_bits,
+    load8,
+    trailing_zeros,
+    word_mask,
+)
 
 TOKEN = np.dtype(
     [
@@ -35,7 +47,7 @@ _CLASSES[list(b"#%&()*+-/<=>@[]^{|}~")] = _SIGN
 _CLASSES[list(b".?!:")] = _STOP
 _QUESTION_MARK, _STAR, _TILDE, _HASH, _QUOTE, _DASH, _FULL_STOP = b"?*~#>-."
 _QUOTATION_MARK = ord('"')
-_K1, _K2, _K3 = U64(0x9E3779B97F4A7C15), U64(0xC2B2AE3D27D4EB4F), U64(0xD6E8FEB86659FD93)
+_K1, _K2, _K3 = U64(K1), U64(K2), U64(K3)
 _ALL = U64(0xFFFFFFFFFFFFFFFF)
 
 
@@ -61,27 +73,50 @@ def gram_hash(first: Hash, second: Hash, third: Hash) -> Hash:
     return (first + (second << U64(1)) + (third << U64(2))) * _K3
 
 
-@step
-def split_words(folded: Array, size: int, edges: Array, hashes: Array) -> int:
-    """Word k spans edges[2k]:edges[2k + 1]. Returns the number of words."""
+@hot
+def _list_edges(flips: Hash, base: int, edges: Array, at: int, end: int) -> None:
+    while at < end:
+        # Writing a fixed number of edges, some of them in vain, beats a branch for each.
+        for offset in range(12):
+            edges[U64(at + offset)] = base + trailing_zeros(flips)
+            flips &= flips - U64(1)
+        at += 12
+
+
+@hot
+def _hash_word(folded: Array, edges: Array, hashes: Array, word: int) -> None:
+    start = edges[U64(2 * word)] + 0
+    hashes[U64(word)] = word_hash(folded, start, edges[U64(2 * word + 1)] - start)
+
+
+@hot
+def split_words_by(wide: bool, folded: Array, size: int, edges: Array, hashes: Array) -> int:
     count = 0
     carry = U64(0)
     for base in range(0, size + 1, LANES):
         mask = word_mask(folded, base)
         flips = mask ^ (mask << U64(1) | carry)
         carry = mask >> U64(63)
-        at = count
+        if wide:
+            list_bits(flips, base, edges, count)
+        else:
+            _list_edges(flips, base, edges, count, count + count_ones(flips))
         count += count_ones(flips)
-        while at < count:
-            # Writing a fixed number of edges, some of them in vain, beats a branch for each.
-            for offset in range(12):
-                edges[U64(at + offset)] = base + trailing_zeros(flips)
-                flips &= flips - U64(1)
-            at += 12
-    for word in range(count // 2):
-        start = edges[U64(2 * word)] + 0
-        hashes[U64(word)] = word_hash(folded, start, edges[U64(2 * word + 1)] - start)
+    together = count // 16 * 8 if wide else 0
+    for word in range(0, together, 8):
+        left = hash_eight(folded, edges[U64(2 * word)], edges, 2 * word, hashes, word)
+        while left:
+            _hash_word(folded, edges, hashes, word + trailing_zeros(left))
+            left &= left - U64(1)
+    for word in range(together, count // 2):
+        _hash_word(folded, edges, hashes, word)
     return count // 2
+
+
+@step
+def split_words(folded: Array, size: int, edges: Array, hashes: Array) -> int:
+    """Word k spans edges[2k]:edges[2k + 1]. Returns the number of words."""
+    return split_words_by(is_wide(), folded, size, edges, hashes)
 
 
 @hot

@@ -11,6 +11,7 @@ from corpora_adapters.batch import Batch, Coverage
 from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece
 from integrity.files import printable
+from integrity.match.lines import sound_lines
 from integrity.match.matcher import MATCH, Matcher, Needles
 from integrity.match.rules.counter import Counter, Targets
 from integrity.workflows.scan.reworded import Passage, keep_best
@@ -87,7 +88,7 @@ class Job:
         return Matcher(self._needles)
 
     def __call__(self, piece: Piece, report: Callable[[int], None]) -> bytes:
-        reader = PieceReader(piece, self.fields, report)
+        reader = PieceReader(piece, self.fields, report, sound_lines)
         return self.search(reader, reader.coverage)
 
     def search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
