@@ -16,7 +16,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_INPUT = 1 << 18
+_INPUT = 1 << 19
+_OUTPUT = 2 * BLOCK  # more than that much input usually holds, so that a call seldom has to keep any
 _CAREFUL_INPUT = 4
 
 
@@ -81,7 +82,7 @@ def decompress(codec: Codec, read: Callable[[int], bytes]) -> Iterator[bytes]:
                 if not pending:
                     raise UnreadableError(f"the {codec.name} stream is cut short; fetch the file again")
             try:
-                block = frame.decompress(pending, BLOCK)
+                block = frame.decompress(pending, _OUTPUT)
             except _ERRORS as error:
                 yield _salvage(codec, first)[delivered:]
                 raise UnreadableError(f"the {codec.name} stream is corrupt ({error}); fetch the file again") from None

@@ -79,22 +79,28 @@ def line_blocks(source: Source) -> Iterator[bytes | None]:
             stream = Stream.of(source.file)
             start += _skip_line(stream) - 1
         left = end - start - (source.mark if not source.span[0] else 0)
+    begun: list[bytes | memoryview] = []  # a line that earlier blocks left unfinished
     while left > 0 and (block := stream.read1(int(min(left, 1 << 30)))):
         left -= len(block)
-        if block.endswith(b"\n"):
-            yield block
-            continue
-        rest = stream.readline(limits.DOCUMENT_BYTES)
-        left -= len(rest)
-        if len(rest) == limits.DOCUMENT_BYTES and not rest.endswith(b"\n"):
-            del rest
-            yield block[: block.rfind(b"\n") + 1]
-            yield None
-            left -= _skip_line(stream)
+        if whole := block.rfind(b"\n") + 1:
+            view = memoryview(block)
+            lines, begun = b"".join([*begun, view[:whole]]), [view[whole:]] if whole < len(block) else []
+            yield lines
+            del lines
         else:
-            block += rest
-            del rest
-            yield block
+            begun.append(block)
+            if sum(map(len, begun)) >= limits.DOCUMENT_BYTES:
+                begun = []
+                yield None
+                left -= _skip_line(stream)
+    if begun:
+        room = limits.DOCUMENT_BYTES - sum(map(len, begun))
+        rest = stream.readline(max(room, 1))
+        if len(rest) >= room and not rest.endswith(b"\n"):
+            yield None
+        else:
+            lines, begun, rest = b"".join([*begun, rest]), [], b""
+            yield lines
     if stream is not source.stream and stream.fault:
         raise UnreadableError(stream.fault)
 

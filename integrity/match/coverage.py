@@ -2,6 +2,7 @@
 
 from integrity.match.index import ANSWER, CHOICES, CONTEXT, FINAL
 from integrity.match.jit import U64, Array, Record, hot, step
+from integrity.match.machine import equal_eight
 from integrity.match.scratch import SEEN_BITS, Scratch
 from integrity.match.seeds import NEAR, Lane
 from integrity.match.tokens import gram_hash, pair_hash
@@ -21,8 +22,11 @@ def neighbours_agree(lane: Lane, seed: Record, words: Array, at: int) -> bool:
     for ours in range(seed.at - seed.before, seed.at + seed.after):
         word, first = lane.hashes[U64(ours)], min(max(at + ours - seed.at, 2), len(words) - 3) - 2
         there = False
-        for theirs in range(5):
-            there |= words[U64(max(first + theirs, 0))] == word
+        if 0 <= first <= len(words) - 8:
+            there = equal_eight(words, first, word) & U64(31) != 0
+        else:
+            for theirs in range(max(first, 0), first + 5):
+                there |= words[theirs] == word
         found += there * lane.weights[U64(ours)]
         total += lane.weights[U64(ours)]
     return found > 0.5 * total

@@ -19,7 +19,7 @@ from integrity.match.escapes import (
     read_utf8,
 )
 from integrity.match.jit import U64, Array, hot, step
-from integrity.match.machine import LANES, copy16, copy_lowered, copy_unescaped, load8, trailing_zeros
+from integrity.match.machine import LANES, copy16, copy_lowered, copy_unescaped, load8, store8, trailing_zeros
 
 PADDING = 4 * LANES  # kernels write and read whole vectors past the end of folded text
 LONGEST_TAG = 300
@@ -27,6 +27,7 @@ TAG_NAMES = """a abbr article b big blockquote body br center cite code dd del d
 html i img input ins kbd label li mark math mi mn mo mrow ol option p pre q s samp section small span strong sub sup
 table tbody td th thead tr tt u ul var wbr""".split()  # noqa: SIM905
 _TAGS = np.array(sorted(map(pack, TAG_NAMES)), np.uint64)
+_HAN = 0x4E00, 0x9FFF  # each only gains spaces, and their rows of the table would crowd the processor's cache
 _OPEN, _CLOSE, _SLASH, _EQUALS, _DASH, _BRACKET, _LEFT, _RIGHT, _QUOTE, _HASH = b'<>/=-]()"#'
 
 
@@ -93,6 +94,10 @@ def _fold_run(source: Array, at: int, stop: int, table: Array, folded: Array, si
         if ahead & U64(0xC0C0F0) == U64(0x8080E0) and ahead & U64(0x200F):
             point = (ahead & U64(15)) << U64(12) | ahead >> U64(2) & U64(0xFC0) | ahead >> U64(16) & U64(63)
             at += 3
+            if U64(_HAN[0]) <= point <= U64(_HAN[1]):
+                store8(folded, size, (ahead & U64(0xFFFFFF)) << U64(8) | U64(SPACE << 32 | SPACE))
+                size += 5
+                continue
         elif ahead & U64(0xC0E0) == U64(0x80C0) and ahead & U64(0x1E):
             point = (ahead & U64(31)) << U64(6) | ahead >> U64(8) & U64(63)
             at += 2

@@ -22,6 +22,7 @@ import numpy as np
 from integrity.match import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 # numba narrows and widens these by its own rules, which no static type describes.
 Array = Any
 Record = Any
@@ -42,6 +43,21 @@ def hot(function: F) -> F:
     """A `step` that is always merged into its caller."""
     STEPS.append((function, True))
     return function
+
+
+class Bound:
+    """An argument that many calls share, taken apart once: that costs more than a call on a small block does."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.words: list[int] = []
+        kinds: list[Any] = []
+        _flatten((value,), self.words, kinds)
+        self.kind = repr(kinds)
+
+
+def bound(value: T) -> T:
+    return cast(T, Bound(value))
 
 
 def kernel(function: F) -> F:
@@ -67,7 +83,10 @@ def kernel(function: F) -> F:
 def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[Any]) -> None:
     """Arguments in numba's calling convention, where tuples and arrays are passed field by field."""
     for value in values:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, Bound):
+            words += value.words
+            kinds.append(value.kind)
+        elif isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
                 raise TypeError("kernels take only contiguous arrays")
             words += (0, 0, value.size, value.itemsize, _address(value), *value.shape, *value.strides)
@@ -116,7 +135,9 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], kinds: str) 
     if checksum != hashlib.sha256(body).digest():
         from integrity.match.compiler import compile_kernel
 
-        body = b"\0".join(compile_kernel(function, arguments))
+        body = b"\0".join(
+            compile_kernel(function, tuple(own.value if isinstance(own, Bound) else own for own in arguments))
+        )
         with contextlib.suppress(OSError):
             partial = path.with_suffix(f".{os.getpid()}")
             partial.write_bytes(hashlib.sha256(body).digest() + body)

@@ -7,7 +7,7 @@ import numpy as np
 
 from integrity.match.escapes import BACKSLASH, NEWLINE, SPACE, read_hex
 from integrity.match.jit import U64, Array, hot, kernel, step
-from integrity.match.machine import LANES, string_stops, trailing_zeros, utf8_faults
+from integrity.match.machine import LANES, high_bytes, string_stops, trailing_zeros, utf8_faults
 
 _QUOTE, _COMMA, _COLON, _MINUS, _PLUS, _POINT, _ZERO, _U, _E = b'",:-+.0ue'
 _OBJECT, _ARRAY = b"{["
@@ -123,8 +123,11 @@ def _after_value(source: Array, at: int) -> int:
 def _is_utf8(source: Array, edge: Array) -> bool:
     """The first and the last bytes are checked in `edge`, between spaces."""
     faults, last = U64(0), max(0, len(source) - LANES - 2)
+    high = U64(1)
     for at in range(0, last, LANES):
-        faults |= utf8_faults(source, at)
+        before, high = high, high_bytes(source, at + 3)
+        if high or before:
+            faults |= utf8_faults(source, at)
     for first in (-3, last - 3, last + LANES - 3):
         for offset in range(len(edge)):
             edge[offset] = source[first + offset] if 0 <= first + offset < len(source) else SPACE

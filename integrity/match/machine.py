@@ -18,6 +18,10 @@ def load8(data: Array, at: int) -> Hash:
     return int.from_bytes(data[at : at + 8].tobytes(), "little")
 
 
+def store8(data: Array, at: int, value: Hash) -> None:
+    data[at : at + 8] = list(int(value).to_bytes(8, "little"))
+
+
 def copy16(source: Array, at: int, target: Array, to: int) -> None:
     target[to : to + 16] = source[at : at + 16]
 
@@ -62,6 +66,14 @@ def utf8_faults(source: Array, at: int) -> Hash:
     )
 
 
+def high_bytes(source: Array, at: int) -> Hash:
+    return sum((byte > 127) << k for k, byte in enumerate(source[at : at + LANES].tolist()))
+
+
+def equal_eight(words: Array, at: int, word: Hash) -> Hash:
+    return sum((own == word) << k for k, own in enumerate(words[at : at + 8].tolist()))
+
+
 def word_mask(folded: Array, at: int) -> Hash:
     """One bit for each of LANES bytes, set where it belongs to a word."""
     return sum(
@@ -86,7 +98,7 @@ def probe_eight(words: Array, at: int, bloom: Array, zero: int) -> Hash:
     found = 0
     for k in range(8):
         key = sum(int(words[at + k + own]) << own for own in range(3)) * K3 % 2**64
-        wanted = 1 << (key >> 32 & 63) | 1 << (key >> 26 & 63)
+        wanted = 1 << (key >> 32 & 63) | 1 << (key >> 26 & 63) | 1 << (key >> 20 & 63)
         found |= (int(bloom[key >> 38 & len(bloom) - 1]) & wanted == wanted) << k
     return found
 

@@ -10,7 +10,7 @@ from integrity.benchmark.item import Item
 from integrity.match import characters, confirm, index, judge, seeds
 from integrity.match.align import new_board
 from integrity.match.canaries import CanaryFinder, needle
-from integrity.match.jit import Array
+from integrity.match.jit import Array, bound
 from integrity.match.lines import sound_lines
 from integrity.match.measure import Tools, measure
 from integrity.match.propose import new_trial, propose
@@ -91,18 +91,24 @@ class Matcher:
 
     def __init__(self, needles: Needles) -> None:
         self._needles = needles
-        self._tools = Tools(characters.table(), confirm.new_cues(), confirm.new_seen())
-        self._board, self._trial = new_board(), new_trial()
+        self._tools = bound(Tools(characters.table(), confirm.new_cues(), confirm.new_seen()))
+        self._board, self._trial = bound(new_board()), bound(new_trial())
         self._siblings = Siblings(needles.index, self._board)
         self._judge = judge.Judge(needles.index)
         self._longest = WINDOW + 2 * MARGIN
-        self._scratch = new_scratch(self._longest, len(needles.index.traits))
+        self._scratch = bound(new_scratch(self._longest, len(needles.index.traits)))
+        self._index, self._table, self._profiles = (
+            bound(needles.index),
+            bound(characters.table()),
+            bound(self._siblings.profiles),
+        )
+        self._lanes = [bound(lane) for lane in (needles.words, needles.symbols) if lane is not None]
         self._candidates = np.empty(1 << 14, CANDIDATE)
 
     def screen(self, data: bytes | bytearray | memoryview, starts: Array, ends: Array) -> list[int]:
         """The records data[starts[k]:ends[k]] that may hold an item or a canary. They may be raw JSON."""
         owners = np.arange(len(starts))
-        if len(starts) and (ends - starts).max() > WINDOW:
+        if len(data) > WINDOW and len(starts) and (ends - starts).max() > WINDOW:
             counts = np.maximum(1, -((starts - ends) // WINDOW))
             owners = np.repeat(owners, counts)
             offsets = (np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]) * WINDOW
@@ -146,16 +152,15 @@ class Matcher:
     def _make_room(self, longest: int) -> None:
         if longest > self._longest:
             self._longest = 4 * (WINDOW + 2 * MARGIN)
-            self._scratch = new_scratch(self._longest, len(self._needles.index.traits))
+            self._scratch = bound(new_scratch(self._longest, len(self._needles.index.traits)))
 
     def _propose(self, source: Array, starts: Array, ends: Array, *, first_only: bool) -> Array:
         found = []
-        for lane in (self._needles.words, self._needles.symbols):
-            while lane is not None:
-                symbols = lane is self._needles.symbols
-                text = source, starts, ends, self._tools.table
+        for symbols, lane in enumerate(self._lanes):
+            while True:
+                text = source, starts, ends, self._table
                 memory = self._scratch, self._board, self._trial, self._candidates
-                count = propose(self._needles.index, lane, symbols, *text, first_only, *memory)
+                count = propose(self._index, lane, bool(symbols), *text, first_only, *memory)
                 if count <= len(self._candidates):
                     found.append(self._candidates[:count].copy())
                     break
@@ -170,7 +175,7 @@ class Matcher:
         profiles = self._siblings.profiles
         results = np.empty(len(candidates), MEASURE)
         count = measure(
-            self._needles.index, profiles, candidates, source, bounds, self._tools, self._scratch, self._board, results
+            self._index, self._profiles, candidates, source, bounds, self._tools, self._scratch, self._board, results
         )
         keep, doubt = self._judge(results[:count], profiles)
         results = results[:count][keep]

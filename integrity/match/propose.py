@@ -20,7 +20,7 @@ from integrity.match.coverage import (
 from integrity.match.fold import fold, fold_loosely
 from integrity.match.index import CHOICES, Index
 from integrity.match.jit import U64, Array, Hash, Record, hot, kernel, step
-from integrity.match.machine import count_ones, prefetch, probe_eight, trailing_zeros
+from integrity.match.machine import count_ones, equal_eight, prefetch, probe_eight, trailing_zeros
 from integrity.match.question import (
     BESIDE_ANSWER,
     CANDIDATE,
@@ -45,6 +45,7 @@ from integrity.match.seeds import (
 from integrity.match.tokens import gram_hash, split_tokens, split_words
 
 _CONFIRMABLE = 0.4  # the least share of a question's words that the rest of its item can make up for
+_FEW = 6  # seeds of a single word, which are quicker to compare with than to look up
 _APART = 1 << 20
 
 
@@ -83,11 +84,16 @@ def _probe(lane: Lane, words: Array, hits: Array) -> int:
         bits = bloom_bits(key)
         hits[U64(count)] = 2 * at
         count += bloom[bloom_word(key, len(bloom))] & bits == bits
-    if len(anchors):
-        for at in range(len(words)):
-            if anchors[words[U64(at)] >> U64(64 - ANCHOR_BITS)]:
-                hits[count] = 2 * at + 1
-                count += 1
+    for at in range(0, len(words) if len(lane.singles) else 0, 8):
+        if len(lane.singles) <= _FEW and at + 8 <= len(words):
+            there = U64(0)
+            for single in lane.singles:
+                there |= equal_eight(words, at, single)
+            if not there:
+                continue
+        for place in range(at, min(at + 8, len(words))):
+            hits[U64(count)] = 2 * place + 1
+            count += anchors[words[U64(place)] >> U64(64 - ANCHOR_BITS)]
     return count
 
 

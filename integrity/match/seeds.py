@@ -43,13 +43,14 @@ class Lane(NamedTuple):
     seeds: Array  # ordered by key
     directory: Array  # where the seeds start whose keys begin with the same bits
     bloom: Array
-    anchors: Array  # the same filter for seeds of a single word; empty when there are none
+    anchors: Array  # the same filter for seeds of a single word
+    singles: Array  # and their keys
 
 
 @hot
 def bloom_bits(key: Hash) -> Hash:
     one = U64(1)
-    return one << (key >> U64(32) & U64(63)) | one << (key >> U64(26) & U64(63))
+    return one << (key >> U64(32) & U64(63)) | one << (key >> U64(26) & U64(63)) | one << (key >> U64(20) & U64(63))
 
 
 @hot
@@ -196,7 +197,13 @@ def symbol_lane(index: Index, items: Array, needed: Array) -> Lane:
 
 
 def _unseeded(hashes: Array, weights: Array, parts: Array, index: Index, needed: Array) -> Lane:
-    empty = np.zeros(0, SEED), np.zeros(0, np.int32), np.zeros(0, np.uint64), np.zeros(0, np.uint8)
+    empty = (
+        np.zeros(0, SEED),
+        np.zeros(0, np.int32),
+        np.zeros(0, np.uint64),
+        np.zeros(0, np.uint8),
+        np.zeros(0, np.uint64),
+    )
     return Lane(hashes, weights, parts, index.item_parts, needed, *empty)
 
 
@@ -215,7 +222,8 @@ def _seeded(lane: Lane, rarity: Array, items: Array, index: Index, extra: Array)
         seeds=seeds,
         directory=np.append(0, np.cumsum(buckets)).astype(np.int32),
         bloom=np.zeros(1 << (bits - 2), np.uint64),
-        anchors=np.zeros((1 << ANCHOR_BITS) * bool((seeds["size"] == 1).any()), np.uint8),
+        anchors=np.zeros(1 << ANCHOR_BITS, np.uint8),
+        singles=np.array(sorted(set(seeds["key"][seeds["size"] == 1].tolist())), np.uint64),
     )
     _fill_filters(lane)
     return lane

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from integrity.match.align import KEPT, MISSING, MISTYPED, RENUMBERED, SAME, WIDEST, Board, align
+from integrity.match.align import KEPT, LONGEST, MISSING, MISTYPED, RENUMBERED, SAME, WIDEST, Board, align
 from integrity.match.index import CHOICES, CONTEXT, Index
-from integrity.match.jit import U64, Array, Hash, hot, kernel, step
+from integrity.match.jit import U64, Array, Hash, bound, hot, kernel, step
 from integrity.match.tokens import MARKUP, SENTENCE, gram_hash, pair_hash
 
 EDIT = 4  # distances are in quarters of an edit; a typo is one quarter
@@ -115,7 +115,7 @@ class Siblings:
     def __init__(self, index: Index, board: Board) -> None:
         self._index, self._board = index, board
         count = len(index.traits)
-        self._everything = np.full(len(board.steps), VARIES, np.uint8)
+        self._everything = np.full(LONGEST, VARIES, np.uint8)
         self.profiles = Profiles(
             np.full(count, -1, np.int64),
             np.ones(count, np.bool_),
@@ -123,6 +123,7 @@ class Siblings:
             np.zeros(len(index.tokens), np.uint8),
             np.zeros((count, _VOCABULARY_WORDS), np.uint64),
         )
+        self._bound = bound(index), bound(self.profiles)
 
     def prepare(self, items: Array) -> None:
         index = self._index
@@ -130,7 +131,7 @@ class Siblings:
             similar = self._similar(item)
             others = np.append(index.item_parts[similar], index.item_parts[item] + CONTEXT)
             self.profiles.family[item] = (
-                _profile(index, item, others, self.profiles, self._everything, self._board) >= FAMILY
+                _profile(self._bound[0], item, others, self._bound[1], self._everything, self._board) >= FAMILY
             )
             if (siblings := similar[others[:-1] >= 0]).size and (own := self._choices(item)):
                 self.profiles.own_choices[item] = all(
@@ -165,7 +166,7 @@ class Siblings:
     def _postings_of(self, low: int, high: int, room: int) -> Array:
         """The distinct 3-grams of these items' questions, each with its item in the low bits, in order."""
         postings = np.empty(room, np.uint64)
-        postings = postings[: _list_postings(self._index, low, high, postings)]
+        postings = postings[: _list_postings(self._bound[0], low, high, postings)]
         postings.sort()
         return postings[np.append(True, postings[1:] != postings[:-1])[: len(postings)]]
 

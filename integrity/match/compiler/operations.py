@@ -54,6 +54,11 @@ def load8(builder: Any, data: Memory) -> Any:
     return builder.load(data.address(8, kind=I64), align=1)
 
 
+@_operation(types.void, _PLACE, types.uint64)
+def store8(builder: Any, data: Memory, value: Any) -> None:
+    builder.store(value, data.address(8, kind=I64), align=1)
+
+
 @_operation(types.void, _PLACE, _PLACE)
 def copy16(builder: Any, source: Memory, target: Memory) -> None:
     target.store(source.load(16))
@@ -104,6 +109,16 @@ def utf8_faults(builder: Any, source: Memory) -> Any:
 
 
 @_operation(types.uint64, _PLACE)
+def high_bytes(builder: Any, source: Memory) -> Any:
+    return (source.load() > 127).bits()
+
+
+@_operation(types.uint64, _PLACE, types.uint64)
+def equal_eight(builder: Any, words: Memory, word: Any) -> Any:
+    return words.load(8).equals(word).bits()
+
+
+@_operation(types.uint64, _PLACE)
 def word_mask(builder: Any, folded: Memory) -> Any:
     text = folded.load()
     return (text.between(*b"az") | text.between(*b"09") | (text > 127)).bits()
@@ -150,7 +165,7 @@ def hash_eight(builder: Any, folded: Memory, edges: Memory, hashes: Memory) -> A
 def probe_eight(builder: Any, words: Memory, bloom: Memory) -> Any:
     keys = (words.load(8) + (words.load(8, 1) << 1) + (words.load(8, 2) << 2)) * K3
     one = Vector(builder, keys.like(1))
-    wanted = (one << ((keys >> 32) & 63)) | (one << ((keys >> 26) & 63))
+    wanted = (one << ((keys >> 32) & 63)) | (one << ((keys >> 26) & 63)) | (one << ((keys >> 20) & 63))
     places = (keys >> 38) & builder.sub(bloom.view.nitems, I64(1))
     found = keys.value
     for lane in map(I32, range(8)):  # faster than a gather instruction
