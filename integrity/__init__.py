@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from integrity.workflows.compare.api import compare
     from integrity.workflows.compare.results import Analysis
     from integrity.workflows.cutoff import cutoff
+    from integrity.workflows.index.api import index
+    from integrity.workflows.index.execute import Indexed
     from integrity.workflows.perturb.api import Perturbed, perturb
     from integrity.workflows.report import report, review
     from integrity.workflows.sample.api import Sampled, sample
@@ -28,6 +30,7 @@ __all__ = [
     "Checked",
     "Cleaned",
     "Cutoff",
+    "Indexed",
     "InputError",
     "Perturbed",
     "Sampled",
@@ -36,6 +39,7 @@ __all__ = [
     "clean",
     "compare",
     "cutoff",
+    "index",
     "open_audit",
     "perturb",
     "report",
@@ -55,6 +59,8 @@ _HOMES = {
     "compare": "workflows.compare.api",
     "Cutoff": "registry.verdict",
     "cutoff": "workflows.cutoff",
+    "Indexed": "workflows.index.execute",
+    "index": "workflows.index.api",
     "Perturbed": "workflows.perturb.api",
     "perturb": "workflows.perturb.api",
     "report": "workflows.report",

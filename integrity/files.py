@@ -9,13 +9,15 @@ from typing import IO, Any
 
 import msgspec
 
+from integrity.errors import InputError
+
 PARTIAL = ".partial"
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name[:200]}.{os.getpid()}{PARTIAL}")
+    partial = path.with_name(f".{path.name[:200]}.{os.urandom(6).hex()}{PARTIAL}")  # machines may share the folder
     try:
         with partial.open("wb") as file:
             yield file
@@ -43,18 +45,36 @@ def replacing_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def check_claimable(folder: Path, what: str, *, is_own: bool) -> None:
+    """A command writes only into its own kind of folder or an empty one, so nothing of the user's is overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file, and {what} is a folder. Choose another name with -o.")
+    if folder.is_dir() and not is_own and any(entry.name[0] != "." for entry in folder.iterdir()):
+        raise InputError(f"{folder}: holds other files and is not {what}. Choose a new or empty folder with -o.")
+
+
+def refuse_newer(path: Path | str, found: int, newest: int) -> None:
+    if found > newest:
+        raise InputError(
+            f"{path}: its format_version is {found}, and this release reads up to {newest}. Upgrade eval-integrity."
+        )
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
 
 
-def to_json(value: Any) -> bytes:
-    """Indented, with null in place of NaN and the infinities."""
+def compact_json(value: Any) -> bytes:
+    """With null in place of NaN and the infinities."""
     try:
-        compact = msgspec.json.encode(value, enc_hook=os.fspath)
+        return msgspec.json.encode(value, enc_hook=os.fspath)
     except UnicodeEncodeError:
-        compact = msgspec.json.encode(printable(msgspec.to_builtins(value, enc_hook=os.fspath)))
-    return msgspec.json.format(compact, indent=2) + b"\n"
+        return msgspec.json.encode(printable(msgspec.to_builtins(value, enc_hook=os.fspath)))
+
+
+def to_json(value: Any) -> bytes:
+    return msgspec.json.format(compact_json(value), indent=2) + b"\n"
 
 
 def write_json(path: Path, value: Any) -> None:

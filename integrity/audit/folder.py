@@ -1,4 +1,4 @@
-"""Opening an audit, and claiming its folder for a scan."""
+"""Opening an audit."""
 
 import functools
 import os
@@ -8,12 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from integrity.audit import manifest, subsets, tables
-from integrity.errors import InputError
-from integrity.files import PARTIAL
-
-JOURNAL = Path("checkpoints", "journal.jsonl")
-ANALYSIS = Path("analyses", "compare.json")
+from integrity.audit import manifest, tables
 
 
 @dataclass(frozen=True)
@@ -66,35 +61,3 @@ def opened(folder: Path, keeper: Any = None) -> Audit:
 
 def manifest_of(audit: Audit) -> manifest.Manifest:
     return audit._manifest
-
-
-def is_audit(folder: Path) -> bool:
-    return manifest.format_version(folder) is not None and (
-        (folder / JOURNAL).parent.is_dir() or tables.path_of(folder, "items").exists()
-    )
-
-
-def check_claimable(folder: Path) -> None:
-    """A scan writes only into an audit or an empty folder, so that it overwrites nothing of the user's."""
-    manifest.refuse_newer(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: is a file, and an audit is a folder. Choose another name with -o.")
-    if (
-        folder.is_dir()
-        and not is_audit(folder)
-        and not (folder / JOURNAL).exists()
-        and any(entry.name[0] != "." for entry in folder.iterdir())
-    ):
-        raise InputError(f"{folder}: holds other files and is not an audit. Choose a new or empty folder with -o.")
-
-
-def begin(folder: Path, unfinished: manifest.Manifest) -> None:
-    """Withdraw the earlier scan's results, so that none is read as this scan's if this one is stopped."""
-    manifest.save(folder, unfinished)
-    for name in tables.SCHEMAS:
-        tables.path_of(folder, name).unlink(missing_ok=True)
-    subsets.remove(folder)
-    for derived in (ANALYSIS, "report.html", "report-redacted.html"):
-        (folder / derived).unlink(missing_ok=True)
-    for leftover in folder.rglob(f".*{PARTIAL}"):
-        leftover.unlink()

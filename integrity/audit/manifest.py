@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from integrity import files
 from integrity.errors import InputError
-from integrity.files import write_json
 from integrity.registry.verdict import Cutoff
 from integrity.version import VERSION
 
@@ -40,6 +40,16 @@ class CorpusEntry(msgspec.Struct):
     documents: int = 0
     bytes: int = 0  # searched, after decompression
     unread: int = 0  # files of which some part was not searched
+
+
+class IndexEntry(msgspec.Struct):
+    """A saved index that stood in for a corpus."""
+
+    name: str
+    method: str
+    guarantee: int  # words: the shortest shared run that it always finds
+    checksum: str
+    read_back: str  # for how many of its files the text was at hand: all, some or none
 
 
 class Problem(msgspec.Struct):
@@ -102,6 +112,7 @@ class Manifest(msgspec.Struct):
     totals: Totals = msgspec.field(default_factory=Totals)
     benchmarks: list[BenchmarkEntry] = []
     corpora: list[CorpusEntry] = []
+    indexes: list[IndexEntry] = []
     corpus_sha256: str = ""  # of the shards' names, sizes and document counts
     canaries: list[CanaryEntry] = []
     rules: list[RuleEntry] = []
@@ -123,6 +134,7 @@ def signature(manifest: Manifest) -> str:
         "threshold": f"{manifest.settings.threshold:g}",
         "benchmark": " ".join(benchmarks.split()),
         "corpus": manifest.corpus_sha256[:8],
+        "index": ",".join(sorted({f"{own.method}@{own.guarantee}+text-{own.read_back}" for own in manifest.indexes})),
         "fields": ",".join(manifest.settings.text_fields),
         "reworded": f"{own.model}@{own.similarity:g}" if (own := manifest.settings.reworded) else "",
         "overruled": len(manifest.overrules) or "",
@@ -137,7 +149,7 @@ def digest(value: object) -> str:
 
 
 def save(folder: Path, manifest: Manifest) -> None:
-    write_json(folder / NAME, manifest)
+    files.write_json(folder / NAME, manifest)
 
 
 class _Versioned(msgspec.Struct):
@@ -153,11 +165,7 @@ def format_version(folder: Path) -> int | None:
 
 
 def refuse_newer(folder: Path) -> None:
-    if (found := format_version(folder) or 0) > FORMAT_VERSION:
-        raise InputError(
-            f"{folder}: its format_version is {found}, and this release reads up to {FORMAT_VERSION}. "
-            "Upgrade eval-integrity."
-        )
+    files.refuse_newer(folder, format_version(folder) or 0, FORMAT_VERSION)
 
 
 def load(folder: Path) -> Manifest:

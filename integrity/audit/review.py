@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 
 from integrity.audit import manifest, subsets, tables
-from integrity.audit.folder import ANALYSIS, Audit, manifest_of
+from integrity.audit.folder import Audit, manifest_of
+from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import Manifest, Overrule
 from integrity.audit.verdicts import Tally, count_into
 from integrity.errors import InputError

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from integrity.audit.layout import path_of
 from integrity.errors import InputError
 from integrity.files import printable, replacing
 
@@ -56,15 +57,15 @@ SCHEMAS = {
 Columns = Mapping[str, Any]
 
 
-def path_of(folder: Path, name: str) -> Path:
-    return folder / f"{name}.parquet"
-
-
 @contextlib.contextmanager
 def writer(folder: Path, name: str) -> Iterator[Callable[[Columns], None]]:
     """Write a table in portions, atomically."""
     schema = SCHEMAS[name]
-    with replacing(path_of(folder, name)) as file, pq.ParquetWriter(file, schema, write_statistics=False) as parquet:
+    repeated = [field.name for field in schema if field.type in (_TEXT, _INT, _FLOAT)]
+    with (
+        replacing(path_of(folder, name)) as file,
+        pq.ParquetWriter(file, schema, write_statistics=False, use_dictionary=repeated) as parquet,
+    ):
         yield lambda columns: parquet.write_table(
             pa.Table.from_arrays([_array(columns[field.name], field.type) for field in schema], schema=schema)
         )

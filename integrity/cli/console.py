@@ -3,14 +3,18 @@
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from integrity.words import inert, size
+import typer
+
+from integrity.words import count, inert, size
 from integrity.workflows.listener import Listener
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from integrity.workflows.corpus import PartDone
 
 GATE_FAILED, UNUSABLE, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 _REDRAW_SECONDS, _LOG_SECONDS = 0.1, 30.0
@@ -42,6 +46,24 @@ def show_json(value: Any) -> None:
 
     sys.stdout.flush()
     sys.stdout.buffer.write(to_json(value))
+
+
+def finish_part(done: "PartDone", *, as_json: bool) -> NoReturn:
+    if as_json:
+        show_json(done)
+    else:
+        print(
+            f"Part {done.part}: read {count(done.documents, 'document')}. "
+            "When all are done, give --merge in place of --part."
+        )
+    finish(done.unread)
+
+
+def finish(unread: Sequence[str]) -> NoReturn:
+    if unread:
+        more = f" (and {len(unread) - 1:,} more)" * bool(unread[1:])
+        tell(f"Incomplete: {unread[0]}{more}. Mend it and run the same command; the rest is saved.")
+    raise typer.Exit(INCOMPLETE if unread else 0)
 
 
 class Terminal(Listener):

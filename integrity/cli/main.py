@@ -18,6 +18,7 @@ from integrity.cli.clean import clean
 from integrity.cli.compare import compare
 from integrity.cli.cutoff import cutoff
 from integrity.cli.demo import demo
+from integrity.cli.index import index
 from integrity.cli.perturb import perturb
 from integrity.cli.registry import registry
 from integrity.cli.report import report
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 for command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(command)
-for other in (report, clean, perturb, sample, agreement, registry, demo):
+for other in (report, clean, index, perturb, sample, agreement, registry, demo):
     app.command(rich_help_panel="More commands")(other)
 
 

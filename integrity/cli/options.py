@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 _FIELDS = "Fields (guessed unless given; dotted paths reach nested ones)"
+_WHERE = "Where it runs"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Question = Annotated[
@@ -26,7 +27,19 @@ TextField = Annotated[
     list[str] | None,
     typer.Option(metavar="FIELD", help="Scan only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),
 ]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Processes to use.", show_default="every core")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes to use.", show_default="every core", rich_help_panel=_WHERE)
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on a Ray cluster: HOST:PORT, or auto.", rich_help_panel=_WHERE),
+]
+Part = Annotated[
+    str | None, typer.Option(metavar="I/N", help="Do only this share, as one job of an array.", rich_help_panel=_WHERE)
+]
+Merge = Annotated[
+    bool, typer.Option("--merge", help="Gather what the parts have done, and name any missing.", rich_help_panel=_WHERE)
+]
 Models = Annotated[
     list[str] | None, typer.Option("--model", "-m", metavar="NAME", help="A model, by any of its ids. Repeatable.")
 ]

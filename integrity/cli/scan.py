@@ -13,7 +13,8 @@ from integrity.errors import InputError
 def scan(
     benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them.")],
     corpus: Annotated[
-        list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, globs or URLs; - for standard input.")
+        list[str],
+        typer.Argument(metavar="CORPUS...", help="Files, folders, globs, URLs or saved indexes; - for standard input."),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The audit folder. A scan resumes from it.")
@@ -22,7 +23,6 @@ def scan(
         list[str] | None,
         typer.Option("--benchmark", "-b", metavar="PATH", help="Another benchmark for the same pass. Repeatable."),
     ] = None,
-    workers: options.Workers = None,
     fail_above: Annotated[
         str | None,
         typer.Option(metavar="SHARE", help="Exit with 1 if more of a benchmark is contaminated, such as 1%."),
@@ -56,6 +56,16 @@ def scan(
     context: options.Context = None,
     id_field: options.Id = None,
     text_field: options.TextField = None,
+    read_back: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="Where the text behind an index is now, or `none` to do without. Repeatable."
+        ),
+    ] = None,
+    workers: options.Workers = None,
+    ray: options.Ray = None,
+    part: options.Part = None,
+    merge: options.Merge = False,
     as_json: options.Json = False,
 ) -> None:
     """Find a benchmark's items in training corpora."""
@@ -63,15 +73,15 @@ def scan(
 
     import msgspec
 
-    from integrity.audit.folder import manifest_of, open_audit
     from integrity.benchmark.fields import Fields
+    from integrity.run.where import chosen
     from integrity.workflows.arguments import several
     from integrity.workflows.scan.execute import execute
     from integrity.workflows.scan.plan import Request, rewording
 
     fields = Fields(question, answer, several(choices, split=True), context, id_field)
     output = output.expanduser()
-    execute(
+    done = execute(
         Request(
             [benchmark, *several(more)],
             corpus,
@@ -80,14 +90,20 @@ def scan(
             fields,
             several(text_field),
             several(canary),
-            workers,
+            chosen(workers, ray, part, merge=merge),
             several(model, split=True),
             several(registry),
             several(rules, split=True),
             rewording(reworded, embedding_model, similarity),
+            several(read_back),
         ),
         console.Terminal(),
     )
+    if done:
+        console.finish_part(done, as_json=as_json)
+
+    from integrity.audit.folder import manifest_of, open_audit
+
     audit = open_audit(output)
     manifest = manifest_of(audit)
     if as_json:
@@ -107,11 +123,8 @@ def scan(
     for entry in blind:
         console.tell(f"Gate failed: no item of {entry.name} could be checked.")
     if not manifest.complete:
-        console.tell(
-            f"Incomplete: {manifest.unread[0].shard}: {manifest.unread[0].reason}. "
-            "Mend it and run the same command; the rest is saved."
-        )
-    raise typer.Exit(console.INCOMPLETE if not manifest.complete else console.GATE_FAILED if failed or blind else 0)
+        console.finish([f"{own.shard}: {own.reason}" for own in manifest.unread])
+    raise typer.Exit(console.GATE_FAILED if failed or blind else 0)
 
 
 def _share(text: str) -> Fraction:

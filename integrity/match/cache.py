@@ -38,9 +38,9 @@ def folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="eval-integrity-"))
 
 
-def is_warm() -> bool:
+def is_warm(kernel: str = "measure") -> bool:
     """Whether an earlier run has compiled the kernels."""
-    return any(folder().glob("measure-*.kernel"))
+    return any(folder().glob(f"{kernel}-*.kernel"))
 
 
 def _is_writable(path: Path) -> bool:

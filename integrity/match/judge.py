@@ -29,6 +29,7 @@ class Doubt(IntEnum):
     SIBLING = 3
     ECHO = 4
     PARTIAL = 5
+    ALIKE = 6
 
 
 DOUBTS = {
@@ -36,6 +37,7 @@ DOUBTS = {
     Doubt.UNCONFIRMED: "its question is there, but not the choices or answer that would identify it",
     Doubt.PARTIAL: "part of its question is there word for word",
     Doubt.SIBLING: "the text may be another instance of the item's template",
+    Doubt.ALIKE: "a short record has many of its phrases",
     Doubt.ECHO: "its question stands word for word in its own passage",
 }
 EMPTY = "the question has no words or symbols"

@@ -221,7 +221,7 @@ def _seeded(lane: Lane, rarity: Array, items: Array, index: Index, extra: Array)
     lane = lane._replace(
         seeds=seeds,
         directory=np.append(0, np.cumsum(buckets)).astype(np.int32),
-        bloom=np.zeros(1 << (bits - 2), np.uint64),
+        bloom=np.zeros(1 << (bits - 3), np.uint64),
         anchors=np.zeros(1 << ANCHOR_BITS, np.uint8),
         singles=np.array(sorted(set(seeds["key"][seeds["size"] == 1].tolist())), np.uint64),
     )

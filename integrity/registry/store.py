@@ -12,6 +12,7 @@ import msgspec
 from corpora_adapters import encoding
 from integrity import dates
 from integrity.errors import InputError
+from integrity.files import refuse_newer
 from integrity.registry.entries import CHOICES, DATES, KINDS, LISTS, Benchmark, Corpus, Model, MovingAlias
 from integrity.registry.names import Names, key
 from integrity.words import likely
@@ -65,11 +66,7 @@ class Registry:
         version = document.get("format_version", FORMAT_VERSION)
         if not isinstance(version, int):
             raise InputError(f"{source}: its format_version is {version!r}. Write a whole number, without quotes.")
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{source}: its format_version is {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade eval-integrity."
-            )
+        refuse_newer(source, version, FORMAT_VERSION)
         for section, given in document.items():
             if section == "format_version":
                 continue

@@ -25,6 +25,10 @@ def evidence(item: dict[str, Any]) -> Iterator[Text]:
     for match in item["matches"]:
         notes = [f"score {match['score']:.2f}", "with its answer" if match["answer_found"] else "", match["doubt"]]
         yield Text()
+        if not match["text"]:
+            where = one_line(place(match["shard"], match["row"]))
+            yield Text.assemble((where, "cyan"), f", by fingerprints alone: {', '.join(filter(None, notes))}")
+            continue
         yield Text.assemble(
             (one_line(place(match["shard"], match["row"])), "cyan"),
             f", characters {match['start']:,} to {match['end']:,}: {', '.join(filter(None, notes))}",

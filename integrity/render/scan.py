@@ -83,12 +83,16 @@ def _leak(excerpt: dict[str, Any], verdict: str, reason: str | None) -> Iterator
         else "with its answer"
         if excerpt["answer_found"]
         else "without its answer"
+        if excerpt["text"]
+        else "by fingerprints alone"
     )
     yield Text.assemble(
         (f"  item {one_line(excerpt['id'])}", "bold"),
         f", score {excerpt['score']:.2f}, {detail}: ",
         (one_line(place(excerpt["shard"], excerpt["row"])), "cyan"),
     )
+    if not excerpt["text"]:  # it is known from an index alone
+        return
     text, before, after = (one_line(excerpt[part]) for part in ("text", "before", "after"))
     text = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 80]} … {text[-77:]}"
     before = before if len(before) <= _AROUND else "…" + before[-_AROUND:].split(" ", 1)[-1]
@@ -110,8 +114,8 @@ def _coverage(manifest: Manifest) -> Iterator[Text]:
         sum(getattr(corpus, name) for corpus in manifest.corpora) for name in ("shards", "unread", "bytes")
     )
     yield Text(
-        f"Read {count(manifest.documents, 'document')} ({size(read)}) in {count(shards, 'file')}"
-        + (": complete." if manifest.complete else ".")
+        f"{'Looked up' if manifest.indexes else 'Read'} {count(manifest.documents, 'document')} ({size(read)}) in "
+        f"{count(shards, 'file')}" + (": complete." if manifest.complete else ".")
     )
     if manifest.skipped:
         yield Text("Left out, as holding no text of the corpus:")

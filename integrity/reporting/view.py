@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from integrity.audit import tables
-from integrity.audit.folder import ANALYSIS, Audit, manifest_of
+from integrity.audit.folder import Audit, manifest_of
+from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import THRESHOLD, Manifest
 from integrity.audit.verdicts import CONTAMINATED, VERDICTS
 from integrity.words import count, percent, place, size
@@ -127,6 +128,14 @@ def _methods(manifest: Manifest) -> str:
         if own
         else "Paraphrases and translations are not detected."
     )
+    for index in manifest.indexes:
+        judged = {"all": "", "some": ", and some matches rest on its fingerprints alone"}.get(
+            index.read_back, ", and matches rest on its fingerprints alone"
+        )
+        limits += (
+            f" {index.name} is an index ({index.method}), sure to find only shared runs of "
+            f"{index.guarantee} words{judged}."
+        )
     overruled = f" We overruled {count(len(manifest.overrules), 'verdict')}." if manifest.overrules else ""
     return (
         f"We searched {', '.join(corpus.name for corpus in manifest.corpora)} for {benchmarks} with "

@@ -1,8 +1,9 @@
 """Checkpoints: an append-only file with one JSON line for each finished task."""
 
+import contextlib
 import hashlib
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from integrity.files import replacing
@@ -17,30 +18,44 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-class Journal:
-    """A line that a kill or a full disk left unfinished fails its checksum, and its task is simply done again."""
+class Saved:
+    """A journal to read. A line that a kill or a full disk left unfinished fails its checksum, and is passed over."""
 
     def __init__(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
-        self._file = path.open("a+b", buffering=0)
         self._places: dict[str, tuple[int, int]] = {}
-        self._lines = self._end = 0
-        with path.open("rb") as lines:
-            at = 0
+        self._lines = self._end = at = 0
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as lines:
             for line in lines:
                 if line.endswith(b"]\n") and line[_CHECKSUM] == _checksum(line[_RESULT]):
                     self._places[line[_KEY].decode("latin-1")] = at, len(line)
                     self._end = at + len(line)
                 at += len(line)
                 self._lines += 1
-        self._file.truncate(self._end)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
 
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
     def __getitem__(self, key: str) -> bytes:
         return self._line(key)[_RESULT]
+
+    def _line(self, key: str) -> bytes:
+        at, size = self._places[key]
+        with self._path.open("rb") as file:
+            file.seek(at)
+            return file.read(size)
+
+
+class Journal(Saved):
+    """A journal to add to, for one process at a time."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._file = path.open("ab", buffering=0)
+        self._file.truncate(self._end)
 
     def add(self, key: str, result: bytes) -> None:
         line = memoryview(b'["%s","%s",%s]\n' % (key.encode(), _checksum(result), result))
@@ -66,14 +81,6 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
-
-    def _line(self, key: str) -> bytes:
-        at, size = self._places[key]
-        self._file.seek(at)
-        line = b""
-        while len(line) < size and (more := self._file.read(size - len(line))):
-            line += more
-        return line
 
 
 def _checksum(result: bytes) -> bytes:

@@ -8,16 +8,15 @@ from pathlib import Path
 
 from integrity.errors import InputError
 
-NAME = ".lock"
 _held: set[Path] = set()  # a process never conflicts with its own POSIX locks
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, name: str = ".lock") -> Iterator[None]:
     busy = InputError(
-        f"{folder}: another process is writing to this audit. Wait for it to end, or choose another folder with -o."
+        f"{folder}: another process is writing to it. Wait for it to end, or choose another folder with -o."
     )
-    path = folder.resolve() / NAME
+    path = folder.resolve() / name
     if path in _held:
         raise busy
     with path.open("ab") as file:

@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import time
@@ -14,11 +15,14 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
+from integrity.errors import InputError
+
 T = TypeVar("T")
 R = TypeVar("R")
 Report = Callable[[int], None]
 ATTEMPTS = 3
 _CHUNK_TASKS, _CHUNK_SIZE = 256, 1 << 22  # small tasks are sent together
+_RESERVE, _UNBLOCKED = 3, 2048  # tasks; and the bytes that can be sent to a busy worker without waiting for it
 _REPORT_SECONDS = 0.1
 _PROGRESS, _RESULT, _ERROR = range(3)
 
@@ -42,6 +46,15 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def next_chunk(waiting: deque[int], sizes: Sequence[int], workers: int) -> list[int]:
+    chunk: list[int] = []
+    size, most = 0, min(_CHUNK_TASKS, len(waiting) // (2 * workers) + 1)
+    while waiting and size < _CHUNK_SIZE and len(chunk) < most:
+        chunk.append(waiting.popleft())
+        size += sizes[chunk[-1]]
+    return chunk
+
+
 class Pool(Generic[T, R]):
     """Runs `job(task, report)` for each task. `sizes` are in the units that the job reports its progress in."""
 
@@ -63,7 +76,9 @@ class Pool(Generic[T, R]):
                 self._hand_out()
                 ready = wait([worker.connection for worker in self._workers])
                 for worker in [worker for worker in self._workers if worker.connection in ready]:
-                    yield from self._receive(worker)
+                    results = list(self._receive(worker))
+                    self._hand_out()  # before the caller takes its time over them
+                    yield from results
         finally:
             for worker in self._workers:
                 worker.process.kill()
@@ -75,14 +90,18 @@ class Pool(Generic[T, R]):
         while self._waiting:
             worker = next((worker for worker in self._workers if not worker.tasks), None)
             if worker is None and len(self._workers) == self._most:
-                return
-            worker = worker or self._start()
-            size, most = 0, min(_CHUNK_TASKS, len(self._waiting) // (2 * self._most) + 1)
-            while self._waiting and size < _CHUNK_SIZE and len(worker.tasks) < most:
-                worker.tasks.append(self._waiting.popleft())
-                size += self._sizes[worker.tasks[-1]]
-            with contextlib.suppress(OSError):  # a dead worker is noticed on receiving
-                worker.connection.send([self._tasks[task] for task in worker.tasks])
+                break
+            self._send(worker or self._start(), next_chunk(self._waiting, self._sizes, self._most))
+        for worker in self._workers:  # a task in reserve, except near the end, where it could leave another idle
+            while len(worker.tasks) < _RESERVE and len(self._waiting) > _RESERVE * self._most:
+                if len(pickle.dumps(self._tasks[self._waiting[0]])) > _UNBLOCKED:
+                    break
+                self._send(worker, [self._waiting.popleft()])
+
+    def _send(self, worker: _Worker, chunk: list[int]) -> None:
+        worker.tasks += chunk
+        with contextlib.suppress(OSError):  # a dead worker is noticed on receiving
+            worker.connection.send([self._tasks[task] for task in chunk])
 
     def _start(self) -> _Worker:
         ours, theirs = self._context.Pipe()
@@ -155,6 +174,8 @@ def _serve(job: Callable[[Any, Report], Any], connection: Connection, inherited:
             for task in connection.recv():
                 try:
                     send(_RESULT, job(task, report))
+                except (InputError, OSError) as error:
+                    send(_ERROR, error)
                 except Exception as error:
                     failure = RuntimeError(f"{type(error).__name__}: {error}")
                     failure.add_note(traceback.format_exc())

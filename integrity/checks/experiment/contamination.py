@@ -156,6 +156,8 @@ def _scanned(experiment: Experiment, system: str, dataset: str, clean: Values) -
     for audit, verdicts in audits:
         clean &= np.array(verdicts) == CLEAN
         leaked |= np.array(verdicts) == CONTAMINATED
+        if manifest_of(audit).indexes:
+            yield finding(MANUAL, f"{system}: {audit.path} is from an index, which can miss changed copies; say so")
         if not audit.complete:
             first = manifest_of(audit).unread[0]
             yield finding(FAIL, f"{who}: the scan in {audit.path} is incomplete ({first.shard}: {first.reason})")

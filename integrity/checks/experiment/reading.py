@@ -15,6 +15,7 @@ from typing import Any, Literal
 from integrity import dates
 from integrity.checks.experiment.manifest import FORMAT_VERSION, PROBES, Manifest
 from integrity.errors import InputError
+from integrity.files import refuse_newer
 from integrity.registry.store import read_toml
 from integrity.tabular import normal
 from integrity.words import likely
@@ -32,11 +33,8 @@ _LISTED = 12
 
 def read(path: Path, check_ids: Collection[str]) -> Manifest:
     document = read_toml(path)
-    if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: its format_version is {version}, and this release reads up to {FORMAT_VERSION}. "
-            "Upgrade eval-integrity."
-        )
+    if isinstance(version := document.get("format_version"), int):
+        refuse_newer(path, version, FORMAT_VERSION)
     reader = _Reader(path.parent)
     manifest: Manifest = reader.convert(document, Manifest, "")
     if problems := reader.problems or list(_inconsistencies(manifest, check_ids)):

@@ -51,7 +51,7 @@ function evidence(at) {
   for (const match of detail.matches) {
     const answer = match.answer_found ? ", with the answer" : "";
     const place = make("div", "quiet", make("bdi", "", match.shard), `, row ${match.row}: score ${match.score.toFixed(2)}${answer}`);
-    if (match.text === undefined) {
+    if (!match.text) {
       cell.append(place);
       continue;
     }
@@ -62,6 +62,7 @@ function evidence(at) {
     const excerpt = text(make("span", "quiet", match.before), ...found, make("span", "quiet", match.after));
     cell.append(make("div", "pair", item, make("div", "", place, excerpt)));
   }
+  if (detail.matches.length && detail.matches.every((match) => match.text === "")) cell.append(text(question));
   if (!detail.matches.length) cell.append(text(question), make("p", "quiet", "No match."));
   return make("tr", "evidence", cell);
 }

@@ -154,6 +154,8 @@ def _warnings(audit: Audit, removed: int) -> tuple[str, ...]:
     warnings = []
     if removed and any(entry.reason == "its records hold no text" for entry in manifest.skipped):
         warnings.append("Side-car files were copied unchanged, so their rows no longer line up with the documents'.")
+    if manifest.indexes:
+        warnings.append("The audit is from an index, so changed copies may remain. Scan the copy to be sure.")
     if any(canary.documents for canary in manifest.canaries):
         warnings.append("Documents that hold only a canary were kept; the audit's canaries.parquet lists them.")
     return tuple(warnings)

@@ -28,6 +28,10 @@ def place(audit: Audit, touched: Collection[str], output: Path) -> list[Placed]:
             f"{audit.path}: the scan is incomplete ({first.shard}: "
             f"{first.reason}), so a copy could not be called clean. Mend that, and scan again."
         )
+    if index := next((own for own in manifest_of(audit).indexes if own.read_back != "all"), None):
+        raise InputError(
+            f"{audit.path}: the text behind the index {index.name} was not at hand. Scan the corpus itself."
+        )
     rows = [row for row in audit.shards.to_pylist() if row["location"]]
     shards = [
         Shard(row["shard"], row["location"], row["size"], row["identity"], row["corpus"], row["relative"], ranged=False)

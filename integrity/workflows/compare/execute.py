@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from integrity import dates
-from integrity.audit.folder import ANALYSIS, Audit
+from integrity.audit.folder import Audit
+from integrity.audit.layout import ANALYSIS
 from integrity.audit.verdicts import CLEAN, CONTAMINATED
 from integrity.errors import InputError
 from integrity.files import write_json

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from integrity.errors import InputError
+from integrity.files import refuse_newer
 
 FORMAT_VERSION = 1
 SUFFIX = ".key.json"
@@ -38,16 +39,12 @@ def path_for(sheet: Path) -> Path:
 def read(path: Path) -> Key:
     try:
         document = msgspec.json.decode(path.read_bytes())
-        if (version := document["format_version"]) <= FORMAT_VERSION:
-            return msgspec.convert(document, Key)
+        refuse_newer(path, document["format_version"], FORMAT_VERSION)
+        return msgspec.convert(document, Key)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    except (ValueError, TypeError, KeyError):
+    except (msgspec.MsgspecError, TypeError, KeyError):
         raise InputError(f"{path}: is not a key. Give the *{SUFFIX} file that `integrity sample` wrote.") from None
-    raise InputError(
-        f"{path}: its format_version is {version}, and this release reads up to {FORMAT_VERSION}. "
-        "Upgrade eval-integrity."
-    )
 
 
 def find(sheet: Path, codes: Collection[str]) -> Key:

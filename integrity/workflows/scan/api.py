@@ -9,12 +9,11 @@ from typing import Any
 
 from integrity.audit.folder import Audit, manifest_of, opened
 from integrity.benchmark.fields import Fields
-from integrity.workflows.arguments import several
+from integrity.run.where import chosen
+from integrity.workflows.arguments import as_paths, several
 from integrity.workflows.listener import Listener
 from integrity.workflows.scan.execute import execute
 from integrity.workflows.scan.plan import Request, rewording
-
-_SUFFIXES = (".jsonl", ".json", ".gz", ".zst", ".parquet", ".txt", ".csv")
 
 
 def scan(
@@ -24,6 +23,8 @@ def scan(
     *,
     more_benchmarks: Sequence[Any] = (),
     workers: int | None = None,
+    ray: str | None = None,
+    read_back: Any = (),
     question: str | None = None,
     answer: str | None = None,
     choices: str | Sequence[str] = (),
@@ -41,9 +42,9 @@ def scan(
     """Find a benchmark's items in a corpus.
 
     `benchmark` is a path, a list of dicts or strings, an Arrow table or a Hugging Face dataset. `corpus` is any of
-    those, any iterable of documents, a glob or URL, or a list of paths, globs and URLs. The audit is written to
-    `output`, or else to a temporary folder that lasts as long as the result. The other arguments are the flags of
-    `integrity scan`.
+    those, any iterable of documents, a glob, URL or saved index, or a list of paths, globs and URLs. The audit is
+    written to `output`, or else to a temporary folder that lasts as long as the result. The other arguments are the
+    flags of `integrity scan`.
 
     Raises InputError for input that cannot be used. If part of the corpus cannot be read, the result has
     `complete=False` and a warning is issued.
@@ -51,7 +52,7 @@ def scan(
     keeper = None if output else tempfile.TemporaryDirectory(prefix="audit-")
     folder = Path(keeper.name if keeper else output or "").expanduser()
     fields = Fields(question, answer, several(choices, split=True), context, id)
-    paths = _as_paths(corpus)
+    paths = as_paths(corpus)
     request = Request(
         [benchmark, *several(more_benchmarks)],
         paths,
@@ -60,11 +61,12 @@ def scan(
         fields,
         several(text_field),
         several(canary),
-        workers,
+        chosen(workers, ray),
         several(model, split=True),
         several(registry),
         several(rules, split=True),
         rewording(reworded, embedding_model, similarity),
+        tuple(map(os.fspath, several(read_back))),
     )
     execute(request, Listener())
     audit = opened(folder, keeper)
@@ -72,27 +74,3 @@ def scan(
         first = manifest_of(audit).unread[0]
         warnings.warn(f"the scan is incomplete: {first.shard}: {first.reason}. See the audit's `shards`.", stacklevel=2)
     return audit
-
-
-def _as_paths(corpus: Any) -> list[str]:
-    """The corpus as paths, patterns and URLs; empty if it is the documents themselves."""
-    entries = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-    if not isinstance(entries, list | tuple) or not all(isinstance(entry, str | os.PathLike) for entry in entries):
-        return []
-    is_paths = (
-        entries is not corpus
-        or any(isinstance(entry, os.PathLike) for entry in entries)
-        or all(map(_could_be_path, entries))
-    )
-    return [os.fspath(entry) for entry in entries] if is_paths else []
-
-
-def _could_be_path(text: str) -> bool:
-    """A mistyped path must be an error, not a one-word document in which nothing is found."""
-    if not 0 < len(text) < 1000 or "\n" in text or text.startswith("<"):
-        return False
-    return (
-        os.path.exists(text)
-        or text.lower().endswith(_SUFFIXES)
-        or (" " not in text and (text.isascii() or "/" in text))
-    )

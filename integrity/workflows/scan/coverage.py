@@ -6,7 +6,8 @@ from corpora_adapters.batch import Coverage, Note
 from corpora_adapters.reader import MEMBER
 from corpora_adapters.shards import Piece, Shard
 from integrity.audit.manifest import LISTED, Manifest, Problem, digest
-from integrity.workflows.scan.plan import Plan, no_documents
+from integrity.workflows.corpus import no_documents
+from integrity.workflows.scan.plan import Plan
 
 
 class Account:
@@ -51,7 +52,7 @@ class Account:
 
     def close(self) -> None:
         manifest = self._manifest
-        for skipped in self._plan.listing.skipped:
+        for skipped in self._plan.skipped:
             self.rows.append(_row(*skipped))
             if skipped.status == "unread" and len(manifest.unread) < LISTED:
                 manifest.unread.append(Problem(skipped.name, None, skipped.reason))

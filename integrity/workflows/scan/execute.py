@@ -1,41 +1,101 @@
 """Runs a scan from its request to its audit, reusing whatever an earlier run finished."""
 
 import contextlib
-import datetime
-import importlib
-import os
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from corpora_adapters.batch import Batch, Coverage
+import msgspec
+
 from corpora_adapters.digest import source_digest as readers_digest
-from corpora_adapters.errors import UnreadableError
-from corpora_adapters.shards import Piece, pieces
-from corpora_adapters.source import Reading
-from integrity.audit import folder, manifest, review
-from integrity.audit.manifest import BenchmarkEntry, CorpusEntry, Manifest, Settings
+from corpora_adapters.shards import Piece
+from integrity.files import compact_json
 from integrity.match import cache
 from integrity.match.rules import definitions
-from integrity.run.journal import Journal, key_of
-from integrity.run.lock import locked
-from integrity.run.pool import Crash, Pool, available_cores
+from integrity.run.journal import key_of
+from integrity.run.ledger import Ledger, open_ledger, unfinished
+from integrity.run.pool import Crash
 from integrity.version import VERSION
+from integrity.workflows import corpus
+from integrity.workflows.corpus import PartDone
 from integrity.workflows.listener import Listener
-from integrity.workflows.scan.plan import MEMORY, Plan, Request, make_plan
+from integrity.workflows.reading import unread
+from integrity.workflows.scan import indexed
+from integrity.workflows.scan.finish import Finisher
+from integrity.workflows.scan.plan import Plan, Request, make_plan
 
 if TYPE_CHECKING:
-    from integrity.match.rules.counter import Targets
     from integrity.match.shortlist import Shortlister
-    from integrity.workflows.scan.job import Findings, Job
-
-_SMALL = 1 << 20  # bytes of corpus that are not worth a worker
+    from integrity.workflows.scan.job import Findings, Task
 
 
-def execute(request: Request, listener: Listener) -> None:
-    rules = definitions.named(request.rules)
+def execute(request: Request, listener: Listener) -> PartDone | None:
+    """A whole scan's result is its audit."""
+    rules, where = definitions.named(request.rules), request.where
     plan = make_plan(request)
+    _announce(plan, listener)
+    # Imported here so that wrong input is refused at once, without waiting for the kernels.
+    from integrity.match.matcher import prepare, warm_up
+    from integrity.match.probes import Probes
+    from integrity.match.rules import counter
+    from integrity.workflows.scan import job
+
+    shortlister = _shortlister(plan, request, listener)
+    with open_ledger(request.output, where.part, lambda result: not job.decode(result).coverage.unread) as ledger:
+        items = [benchmark.items for benchmark in plan.benchmarks]
+        needles = prepare(items, [entry.canary for entry in plan.canaries])
+        probes = Probes(needles) if plan.indexes else None
+        finisher = Finisher(plan, request, (probes or needles).unchecked, listener)
+        answers = indexed.look_up(plan.indexes, probes, finisher.get_ready) if probes else indexed.Answers({}, {})
+        tasks = {
+            at: job.Task(piece, answers.candidates[stored.piece.key] if stored else None)
+            for at, (piece, stored) in enumerate(plan.pieces)
+            if not stored or stored.piece.key in answers.candidates
+        }
+        keys, numbers = _keys(tasks, plan, request), list(tasks)
+        sizes = [task.piece.size for task in tasks.values()]
+        own = [numbers[at] for at in ledger.share(sizes)]
+        absent = [place for place, at in enumerate(numbers) if keys[at] not in ledger] if where.merge else []
+        missing = {numbers[place]: part for place, part in ledger.missing(sizes, absent).items()}
+        todo = (
+            []
+            if where.merge
+            else [at for at in own if not (tasks[at].piece.shard.identity and ledger.is_done(keys[at]))]
+        )
+        if len(todo) < len(own) and not where.merge:
+            listener.note(
+                f"Resuming: {len(own) - len(todo):,} of {len(own):,} pieces of the corpus are already scanned."
+            )
+        if not where.part:
+            finisher.begin()
+        targets = counter.prepare(items, rules) if rules else None
+        if todo and not where.ray:  # load the kernels before the workers start
+            warm_up()
+            counter.Counter(targets).add([""]) if targets else None
+        search = job.Job(needles, request.text_fields, targets, shortlister, plan.memory)
+        pieces = [[tasks[at].piece] for at in todo]
+        with contextlib.closing(
+            corpus.results(search, [tasks[at] for at in todo], pieces, where, listener, "Scanning")
+        ) as results:
+            for place, result in results:
+                ledger.add(
+                    keys[todo[place]],
+                    compact_json(job.Findings(unread(result.reason))) if isinstance(result, Crash) else result,
+                )
+                finisher.get_ready() if not where.part else None
+        if where.part:
+            return corpus.part_done(
+                where.part, ((tasks[at].piece.shard.name, job.decode(ledger[keys[at]]).coverage) for at in own)
+            )
+        if missing:
+            finisher.warn(f"{unfinished(missing.values())}.")
+        reasons = {at: f"part {part} is missing" for at, part in missing.items()}
+        finisher.write(_findings(plan, answers, ledger, keys, reasons), rules, targets)
+        if not missing:
+            ledger.keep_only(keys.values())
+    return None
+
+
+def _announce(plan: Plan, listener: Listener) -> None:
     for benchmark in plan.benchmarks:
         fields = ", ".join(f"{role} = {column}" for role, column in benchmark.fields.items())
         listener.note(f"{benchmark.name}: {len(benchmark.items):,} item{'s' * (len(benchmark.items) > 1)} ({fields})")
@@ -43,56 +103,6 @@ def execute(request: Request, listener: Listener) -> None:
         listener.warn(warning)
     if not cache.is_warm():
         listener.note(cache.COMPILING)
-    # Imported here so that wrong input is refused at once, without waiting for the kernels.
-    from integrity.match.matcher import prepare, warm_up
-    from integrity.match.rules import counter
-    from integrity.workflows.scan import job
-
-    shortlister = _shortlister(plan, request, listener)
-    output = request.output
-    output.mkdir(parents=True, exist_ok=True)
-    with locked(output), contextlib.closing(Journal(output / folder.JOURNAL)) as journal:
-        described = _describe(plan, request)
-        folder.begin(output, described)
-        items = [benchmark.items for benchmark in plan.benchmarks]
-        with _importing("integrity.reporting.page"):
-            needles = prepare(items, [entry.canary for entry in plan.canaries])
-            warm_up()
-            targets = counter.prepare(items, rules) if rules else None
-            if targets:
-                counter.Counter(targets).add([""])  # loads its kernels before the workers start
-        tasks = [piece for shard in plan.listing.shards for piece in pieces(shard)]
-        keys = _keys(tasks, plan, request)
-        todo = [
-            at
-            for at, key in enumerate(keys)
-            if not (tasks[at].shard.identity and key in journal and not job.decode(journal[key]).coverage.unread)
-        ]
-        if len(todo) < len(tasks):
-            listener.note(
-                f"Resuming: {len(tasks) - len(todo):,} of {len(tasks):,} pieces of the corpus are already scanned."
-            )
-        for at, result in _search(
-            job.Job(needles, request.text_fields, targets, shortlister),
-            [tasks[at] for at in todo],
-            plan,
-            request,
-            listener,
-        ):
-            journal.add(keys[todo[at]], result)
-        _finish(
-            output,
-            described,
-            plan,
-            needles.unchecked,
-            rules,
-            targets,
-            ((piece, job.decode(journal[key])) for piece, key in zip(tasks, keys, strict=True)),
-            listener,
-        )
-        journal.keep_only(keys)
-    for warning in described.warnings[len(plan.warnings) :]:
-        listener.warn(warning)
 
 
 def _shortlister(plan: Plan, request: Request, listener: Listener) -> "Shortlister | None":
@@ -103,128 +113,40 @@ def _shortlister(plan: Plan, request: Request, listener: Listener) -> "Shortlist
     from integrity.workflows.scan import reworded
 
     items = [item for benchmark in plan.benchmarks for item in benchmark.items]
-    reworded.forecast(request.reworded.model, items, sum(shard.size or 0 for shard in plan.listing.shards), listener)
+    reworded.forecast(request.reworded.model, items, sum(piece.size for piece, _ in plan.pieces), listener)
     return Shortlister([reworded.asked(item) for item in items], reworded.KEPT)
 
 
-@contextlib.contextmanager
-def _importing(module: str) -> Iterator[None]:
-    """Import what is needed at the end while the kernels, which release the GIL, build the index."""
-    thread = threading.Thread(target=importlib.import_module, args=(module,))
-    thread.start()
-    try:
-        yield
-    finally:
-        thread.join()
-
-
-def _finish(
-    output: Path,
-    described: Manifest,
-    plan: Plan,
-    unchecked: dict[int, str],
-    rules: Sequence[definitions.Rule],
-    targets: "Targets | None",
-    findings: Iterable[tuple[Piece, "Findings"]],
-    listener: Listener,
-) -> None:
-    from integrity.match.rules.counter import Counter
-    from integrity.reporting import page
-    from integrity.workflows.scan import rules as rule_results
-    from integrity.workflows.scan.merge import Merger
-
-    counter = Counter(targets) if targets else None
-
-    def counted() -> Iterator[tuple[Piece, "Findings"]]:
-        for piece, found in findings:
-            if counter:
-                counter.merge(found.rules)
-            yield piece, found
-
-    Merger(plan, described, listener).write(output, counted(), unchecked)
-    if counter:
-        rule_results.write(output, described, plan.benchmarks, rules, counter.outcomes(rules))
-    described.finished, described.signature = True, manifest.signature(described)
-    review.restore(output, described)
-    manifest.save(output, described)
-    page.write(folder.opened(output))
-
-
-def _describe(plan: Plan, request: Request) -> Manifest:
-    return Manifest(
-        created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        settings=Settings(text_fields=list(request.text_fields), reworded=request.reworded),
-        benchmarks=[
-            BenchmarkEntry(
-                items=len(entry.items), name=entry.name, path=entry.path, sha256=entry.sha256, fields=dict(entry.fields)
-            )
-            for entry in plan.benchmarks
-        ],
-        corpora=[
-            CorpusEntry(name.split("?")[0] if name.startswith("http") else name, os.path.isfile(name))
-            for name in plan.corpora
-        ],
-        canaries=plan.canaries,
-        cutoffs=plan.cutoffs,
-        warnings=list(plan.warnings),
-    )
-
-
-def _keys(tasks: Sequence[Piece], plan: Plan, request: Request) -> list[str]:
+def _keys(tasks: "dict[int, Task]", plan: Plan, request: Request) -> dict[int, str]:
     """A piece's saved work holds only for the same bytes, benchmarks, settings and code."""
     searched = [benchmark.sha256 for benchmark in plan.benchmarks], [entry.canary for entry in plan.canaries]
-    settings = key_of(
-        VERSION,
-        cache.source_digest(),
-        readers_digest(),
-        searched,
-        request.text_fields,
-        request.rules,
-        bool(request.reworded),
-    )
-    return [
-        key_of(settings, piece.shard.location, piece.shard.identity or at, piece.span) for at, piece in enumerate(tasks)
-    ]
+    code = VERSION, cache.source_digest(), readers_digest()
+    settings = key_of(code, searched, request.text_fields, request.rules, bool(request.reworded))
+    return {
+        at: key_of(
+            settings, piece.shard.location, piece.shard.identity or at, piece.span, rows and sorted(rows.items())
+        )
+        for at, (piece, rows) in tasks.items()
+    }
 
 
-def _search(
-    search: "Job", tasks: list[Piece], plan: Plan, request: Request, listener: Listener
-) -> Iterator[tuple[int, bytes]]:
-    from integrity.workflows.scan.job import Findings, encode
+def _findings(
+    plan: Plan, answers: indexed.Answers, ledger: Ledger, keys: dict[int, str], missing: dict[int, str]
+) -> Iterator[tuple[Piece, "Findings"]]:
+    """Of every piece, in the corpus's order. An indexed piece keeps the account of when it was read whole."""
+    from integrity.workflows.scan import job
 
-    sizes = [piece.size for piece in tasks]
-    known = all(piece.shard.size is not None for piece in tasks)
-    # Standard input, pipes and Python objects can be read only once, and only by this process.
-    here = [
-        at
-        for at, piece in enumerate(tasks)
-        if (piece.shard.size is None and not piece.shard.is_remote) or (known and len(tasks) == 1 and sizes[0] < _SMALL)
-    ]
-    away = sorted(set(range(len(tasks))) - set(here))
-    with listener.progress("Scanning", sum(sizes) if known else None) as advance:
-        for at in here:
-            yield at, _search_memory(search, plan) if tasks[at].shard.location == MEMORY else search(tasks[at], advance)
-        workers = request.workers or available_cores()
-        for number, result in Pool(search, [tasks[at] for at in away], [sizes[at] for at in away], workers, advance):
-            if isinstance(result, Crash):
-                coverage = Coverage()
-                coverage.add_fault("", None, result.reason)
-                yield away[number], encode(Findings(coverage))
-            else:
-                yield away[number], result
-
-
-def _search_memory(search: "Job", plan: Plan) -> bytes:
-    from corpora_adapters import memory
-
-    reading = Reading(Coverage(), search.fields)
-
-    def batches() -> Iterator[Batch]:
-        try:
-            for batch in memory.read(plan.memory, reading):
-                reading.coverage.bytes += len(batch.data)
-                yield batch
-        except UnreadableError as error:
-            reading.coverage.add_fault("", None, str(error))
-
-    return search.search(batches(), reading.coverage)
+    for at, (piece, stored) in enumerate(plan.pieces):
+        if at in missing:
+            found = job.Findings(unread(missing[at]))
+        elif at in keys:
+            found = job.decode(ledger[keys[at]])
+        else:
+            assert stored
+            yield piece, job.from_index(stored.piece.coverage, answers.matches.get(stored.piece.key, ()))
+            continue
+        if stored:
+            whole, again = stored.piece.coverage, found.coverage
+            faults = whole.faults + [fault for fault in again.faults if fault not in whole.faults]
+            found.coverage = msgspec.structs.replace(whole, faults=faults, unread=max(whole.unread, len(faults)))
+        yield piece, found

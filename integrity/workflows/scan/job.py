@@ -2,18 +2,17 @@
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from corpora_adapters.batch import Batch, Coverage
-from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece
-from integrity.files import printable
-from integrity.match.lines import sound_lines
+from integrity.files import compact_json
 from integrity.match.matcher import MATCH, Matcher, Needles
 from integrity.match.rules.counter import Counter, Targets
+from integrity.workflows.reading import reader_of, warm_heap
 from integrity.workflows.scan.reworded import Passage, keep_best
 
 FINDING = np.dtype(
@@ -22,6 +21,11 @@ FINDING = np.dtype(
 EXCERPTS = 3  # for each item
 _MEASURED = 1 << 20  # characters
 _AROUND, _LONGEST_EXCERPT = 160, 6000  # characters
+
+
+class Task(NamedTuple):
+    piece: Piece
+    rows: dict[str, list[int]] | None = None  # of each member, if an index has ruled out all others
 
 
 class Excerpt(msgspec.Struct, array_like=True):
@@ -45,15 +49,22 @@ class Findings(msgspec.Struct):
         return np.frombuffer(self.packed, FINDING)
 
 
-def encode(findings: Findings) -> bytes:
-    try:
-        return msgspec.json.encode(findings)
-    except UnicodeEncodeError:
-        return msgspec.json.encode(printable(msgspec.to_builtins(findings)))
-
-
 def decode(data: bytes) -> Findings:
     return msgspec.json.decode(data, type=Findings)
+
+
+def from_index(coverage: Coverage, matches: Sequence[tuple[str, int, Any]]) -> Findings:
+    """Of a piece whose text is not at hand. `matches` has each one's member and row."""
+    members = list(dict.fromkeys(sorted(member for member, _, _ in matches)))
+    best = {
+        (members.index(member), row, int(own["item"])): own
+        for member, row, own in sorted(matches, key=lambda own: rank(own[2]))
+    }
+    found = np.array(
+        [(member, row, *own.tolist()[1:]) for (member, row, _), own in sorted(best.items(), key=lambda own: own[0])],
+        FINDING,
+    )
+    return Findings(coverage, members, found.tobytes(), [Excerpt(number, "", "", "") for number in range(len(found))])
 
 
 def rank(match: Any) -> tuple[bool, float, bool]:
@@ -63,9 +74,14 @@ def rank(match: Any) -> tuple[bool, float, bool]:
 
 class Job:
     def __init__(
-        self, needles: Needles, fields: tuple[str, ...], targets: Targets | None, shortlister: Any = None
+        self,
+        needles: Needles,
+        fields: tuple[str, ...],
+        targets: Targets | None,
+        shortlister: Any = None,
+        memory: Any = None,
     ) -> None:
-        self._shortlister = shortlister
+        self._shortlister, self._memory = shortlister, memory
         self._needles, self.fields, self._targets = needles, fields, targets
 
     def __getstate__(self) -> dict[str, Any]:
@@ -74,6 +90,7 @@ class Job:
             "fields": self.fields,
             "_targets": self._targets,
             "_shortlister": self._shortlister,
+            "_memory": None,
         }
 
     @functools.cached_property
@@ -82,16 +99,33 @@ class Job:
 
     @functools.cached_property
     def _matcher(self) -> Matcher:
-        # Once glibc has freed a block this large it stops mapping and unmapping smaller ones, which otherwise
-        # costs a page fault for every 4 kB that is read.
-        bytes(30 << 20)
+        warm_heap()
         return Matcher(self._needles)
 
-    def __call__(self, piece: Piece, report: Callable[[int], None]) -> bytes:
-        reader = PieceReader(piece, self.fields, report, sound_lines)
-        return self.search(reader, reader.coverage)
+    def __call__(self, task: Task, report: Callable[[int], None]) -> bytes:
+        reader = reader_of(task.piece, self.fields, report, self._memory)
+        return (
+            self._search(reader, reader.coverage)
+            if task.rows is None
+            else self._read_back(reader, reader.coverage, task.rows)
+        )
 
-    def search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
+    def _read_back(self, batches: Iterable[Batch], coverage: Coverage, rows: dict[str, list[int]]) -> bytes:
+        """Its coverage is only of as much as had to be read."""
+        collector = _Collector(self._matcher, coverage)
+        wanted = {member: np.array(own) for member, own in rows.items()}
+        for batch in batches:
+            if (own := wanted.get(batch.member)) is not None and len(batch.rows):
+                chosen = np.flatnonzero(own[np.minimum(own.searchsorted(batch.rows), len(own) - 1)] == batch.rows)
+                for k in (
+                    self._matcher.screen(batch.data, batch.starts[chosen], batch.ends[chosen]) if len(chosen) else ()
+                ):
+                    collector.add(batch, chosen[k])
+                if not batch.member and len(wanted) == 1 and batch.rows[-1] > own[-1]:
+                    break
+        return compact_json(collector.findings(b""))
+
+    def _search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:
         collector = _Collector(self._matcher, coverage)
         shortlist: dict[int, list[Passage]] = {}
         for batch in batches:
@@ -112,7 +146,7 @@ class Job:
                     )
         found = collector.findings(self._counter.take() if self._counter else b"")
         found.shortlist = [passage for own in shortlist.values() for passage in own]
-        return encode(found)
+        return compact_json(found)
 
 
 class _Collector:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from corpora_adapters.reader import MEMBER
@@ -12,8 +11,6 @@ from corpora_adapters.shards import Piece
 from integrity.audit import subsets, tables
 from integrity.audit.manifest import Manifest
 from integrity.audit.verdicts import Tally, count_into
-from integrity.benchmark.item import Benchmark
-from integrity.files import printable
 from integrity.match.judge import DOUBTS
 from integrity.workflows.listener import Listener
 from integrity.workflows.scan import reworded
@@ -36,7 +33,9 @@ class Merger:
         self._canaries: dict[tuple[int, str, int], None] = {}
         self._account = Account(plan, manifest)
 
-    def write(self, folder: Path, findings: Iterable[tuple[Piece, Findings]], unchecked: dict[int, str]) -> None:
+    def write(
+        self, folder: Path, findings: Iterable[tuple[Piece, Findings]], unchecked: dict[int, str], records: list[bytes]
+    ) -> None:
         with tables.writer(folder, "matches") as add:
             self._stream(findings, add)
             self._account.close()  # may refuse, and then no table is left behind
@@ -45,7 +44,7 @@ class Merger:
         excerpts = [row for item in sorted(self._excerpts) for _, row in self._excerpts[item]]
         tables.write(folder, "excerpts", tables.columns_of(excerpts, "excerpts"))
         self._write_canaries(folder)
-        self._write_items(folder, [unchecked.get(item) for item in range(len(self._items))])
+        self._write_items(folder, [unchecked.get(item) for item in range(len(self._items))], records)
 
     def _stream(self, findings: Iterable[tuple[Piece, Findings]], add: Callable[[tables.Columns], None]) -> None:
         held: list[Any] = []
@@ -155,7 +154,7 @@ class Merger:
             rows.append({"canary": entry.canary, "shard": shard, "row": row})
         tables.write(folder, "canaries", tables.columns_of(rows, "canaries"))
 
-    def _write_items(self, folder: Path, unchecked: list[str | None]) -> None:
+    def _write_items(self, folder: Path, unchecked: list[str | None], records: list[bytes]) -> None:
         manifest, benchmarks = self._manifest, self._plan.benchmarks
         named = {"benchmark": self._names, "id": self._ids}
         columns = self._tally.columns(unchecked, complete=manifest.complete)
@@ -163,36 +162,5 @@ class Merger:
         tables.write(
             folder, "items", named | columns | {"row": rows, "subject": [item.subject for item in self._items]}
         )
-        records = [record for benchmark in benchmarks for record in _records(benchmark)]
-        texts = {
-            name: [getattr(item, name) for item in self._items]
-            for name in ("question", "choices", "answer", "context", "label")
-        }
-        tables.write(folder, "benchmark", named | texts | {"unchecked": unchecked, "record": records})
         count_into(manifest, columns["verdict"], columns["answer_found"].tolist())
         subsets.write(folder, manifest, self._ids, records, columns["verdict"])
-
-
-def _records(benchmark: Benchmark) -> list[bytes]:
-    """Each item's own record as JSON. A table without a header has no names, so its columns take their roles'."""
-    encode = msgspec.json.Encoder(enc_hook=str).encode
-    items = iter(benchmark.items)
-    encoded = []
-    for part in benchmark.parts:
-        for record, item in zip(part.records, items, strict=False):
-            kept = (
-                record
-                if part.header
-                else {
-                    "id": item.id,
-                    "question": item.question,
-                    "choices": item.choices,
-                    "answer": item.label or item.answer,
-                }
-            )
-            kept = kept | {"subject": item.subject} if len(benchmark.parts) > 1 and "subject" not in kept else kept
-            try:
-                encoded.append(encode(kept))
-            except (UnicodeEncodeError, TypeError):
-                encoded.append(encode({str(key): printable(value) for key, value in printable(kept).items()}))
-    return encoded

@@ -8,23 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpora_adapters.discover import Listing, discover
-from corpora_adapters.reader import PieceReader
-from corpora_adapters.shards import Piece, Shard
-from integrity.audit import folder
+from corpora_adapters.discover import Listing, Skipped
+from corpora_adapters.shards import Piece, Shard, pieces
+from integrity.audit.layout import check_output
 from integrity.audit.manifest import CanaryEntry, Reworded
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Benchmark
 from integrity.benchmark.load import load
 from integrity.errors import InputError
+from integrity.indexes.manifest import is_index
 from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, judge
+from integrity.run.where import Where
+from integrity.workflows import corpus
 from integrity.workflows.cutoff import material_named, snapshots
+from integrity.workflows.reading import MEMORY
+from integrity.workflows.scan import indexed
+from integrity.workflows.scan.indexed import SavedIndex, Stored
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, exported to ONNX
 SIMILARITY = 0.76  # set by perf/reworded.py
-MEMORY = "<memory>"
-_PEEKED = 8  # shards in which the text fields are looked for
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,12 @@ class Request:
     fields: Fields = Fields()  # noqa: RUF009  (frozen)
     text_fields: tuple[str, ...] = ()
     canaries: tuple[str, ...] = ()
-    workers: int | None = None
+    where: Where = Where()  # noqa: RUF009
     models: tuple[str, ...] = ()
     registries: tuple[Any, ...] = ()
     rules: tuple[str, ...] = ()
     reworded: Reworded | None = None
+    read_back: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,9 @@ class Plan:
     benchmarks: list[Benchmark]
     canaries: list[CanaryEntry]
     corpora: list[str]  # the user's arguments
-    listing: Listing
+    pieces: list[tuple[Piece, Stored | None]]  # in the corpus's order, each with what an index has of it
+    skipped: list[Skipped]
+    indexes: list[SavedIndex]
     memory: Any  # the corpus, if it is not in files
     warnings: list[str]
     cutoffs: list[Cutoff]
@@ -63,9 +69,7 @@ def rewording(wanted: bool, model: str | None, similarity: float | None) -> Rewo
 
 
 def make_plan(request: Request) -> Plan:
-    if request.workers is not None and request.workers < 1:
-        raise InputError(f"--workers is {request.workers}. Give 1 or more, or leave it out to use every core.")
-    folder.check_claimable(request.output)
+    check_output(request.output)
     benchmarks = _named_apart([load(source, request.fields) for source in request.benchmarks])
     warnings = [warning for benchmark in benchmarks for warning in benchmark.warnings]
     registry = Registry(request.registries)
@@ -76,60 +80,70 @@ def make_plan(request: Request) -> Plan:
         for model, alias in models
     ]
     canaries = _canaries(benchmarks, request.canaries, registry)
-    arguments = list(request.corpora)
-    if not arguments:
-        listing = Listing([Shard(MEMORY, MEMORY, None, "")])
-        return Plan(benchmarks, canaries, [MEMORY], listing, request.memory, warnings, cutoffs)
+    if not request.corpora:
+        _check_for_indexes(request, [])
+        piece = Piece(Shard(MEMORY, MEMORY, None, ""))
+        return Plan(benchmarks, canaries, [MEMORY], [(piece, None)], [], [], request.memory, warnings, cutoffs)
 
     files = [Path(part.path) for benchmark in benchmarks for part in benchmark.parts if part.path]
-    own = {path.resolve() for path in files}
-    output = request.output.resolve()
+    listing, indexes = _corpora(request, files)
+    every: list[tuple[Piece, Stored | None]] = [(piece, None) for shard in listing.shards for piece in pieces(shard)]
+    every += [own for index in indexes for own in index.pieces]
+    skipped = [*listing.skipped, *(own for index in indexes for own in index.skipped)]
+    if not every:
+        raise corpus.no_documents([(entry.name, entry.reason) for entry in skipped], request.corpora)
+    warnings += listing.warnings
+    warnings += [
+        f"{own.name} was left out of the corpus: {own.reason}." for own in skipped if own.status == "excluded"
+    ][:20]
+    warnings += _copies(files, listing.shards)
+    warnings += [note for index in indexes for note in indexed.notes(index)]
+    if indexes and any(not entry.from_registry for entry in canaries):
+        warnings.append("Canaries are not searched for in an index, since it cannot be sure to find them.")
+    every.sort(key=lambda own: own[0].shard.corpus)
+    return Plan(
+        benchmarks, [] if indexes else canaries, list(request.corpora), every, skipped, indexes, None, warnings, cutoffs
+    )
+
+
+def _corpora(request: Request, benchmark_files: Sequence[Path]) -> tuple[Listing, list[SavedIndex]]:
+    own, output = {path.resolve() for path in benchmark_files}, request.output.resolve()
     if inside := next((path for path in own if output in path.parents), None):
         raise InputError(
             f"{inside}: lies in the audit folder that this scan would rewrite. Choose another folder with -o."
         )
-    names = {path.name for path in own} | {path.name for path in files}
+    names = {path.name for path in (*own, *benchmark_files)}
 
     def exclude(path: Path) -> str:
-        if path.is_dir():
-            return (
-                "it is an audit, which holds the benchmark" if folder.is_audit(path) or path.resolve() == output else ""
+        is_own = (path.name in names or path.is_symlink()) and path.resolve() in own
+        return "it is the benchmark file itself" * is_own
+
+    numbered = dict(enumerate(request.corpora))
+    saved = {number: name for number, name in numbered.items() if name and is_index(Path(name).expanduser())}
+    listing = corpus.listed([own for own in numbered.items() if own[0] not in saved], request.output, exclude)
+    corpus.check_shareable(listing.shards, request.where)
+    once = {Path(name).expanduser().resolve(): number for number, name in reversed(saved.items())}.values()
+    indexes = [
+        indexed.open_index(saved[number], number, request.read_back, request.output, exclude) for number in sorted(once)
+    ]
+    _check_for_indexes(request, indexes)
+    corpus.check_text_fields(listing.shards, request.text_fields)
+    return listing, indexes
+
+
+def _check_for_indexes(request: Request, indexes: Sequence[SavedIndex]) -> None:
+    if request.read_back and (not indexes or (indexes[1:] and request.read_back != (indexed.NONE,))):
+        raise InputError("--read-back says where the text behind an index is. Give it with one index as the corpus.")
+    needs_text = {"--rules": request.rules, "--reworded": request.reworded, "--canary": request.canaries}
+    for index in indexes:
+        if flag := next((flag for flag, given in needs_text.items() if given), None):
+            raise InputError(f"{index.folder}: is an index, and {flag} needs all of the text. Scan the corpus itself.")
+        if (fields := index.manifest.settings.text_fields) != request.text_fields:
+            raise InputError(
+                f"{index.folder}: is an index of other settings: it was built "
+                f"{'with --text-field ' + ' --text-field '.join(fields) if fields else 'without --text-field'}. "
+                "Scan in the same way."
             )
-        return (
-            "it is the benchmark file itself"
-            if (path.name in names or path.is_symlink()) and path.resolve() in own
-            else ""
-        )
-
-    listing = discover(arguments, lambda path: exclude(path) or _in_audit(path))
-    if not listing.shards:
-        raise no_documents([(entry.name, entry.reason) for entry in listing.skipped], arguments)
-    warnings += listing.warnings
-    warnings += [
-        f"{entry.name} was left out of the corpus: {entry.reason}."
-        for entry in listing.skipped
-        if entry.status == "excluded" and Path(entry.name).resolve() != output
-    ][:20]
-    warnings += _copies(files, listing.shards)
-    _check_text_fields(listing.shards, request.text_fields)
-    return Plan(benchmarks, canaries, arguments, listing, None, warnings, cutoffs)
-
-
-def no_documents(reasons: Sequence[tuple[str, str]], corpora: Sequence[str]) -> InputError:
-    listed = "".join(f"\n  {name}: {reason}" for name, reason in reasons[:10])
-    more = f"\n  and {len(reasons) - 10} more" if len(reasons) > 10 else ""
-    return InputError(
-        f"no documents were read from {', '.join(corpora[:5])}, so nothing can be called clean. "
-        f"Give a corpus that holds text.{listed}{more}"
-    )
-
-
-def _in_audit(path: Path) -> str:
-    """For the files that a pattern such as `**/*.jsonl` leads to directly."""
-    near = [parent for parent in path.parents[:2] if (parent / "audit.json").exists()]
-    if any(folder.is_audit(parent) for parent in near):
-        return "it is part of an audit, which holds the benchmark"
-    return ""
 
 
 def _named_apart(benchmarks: list[Benchmark]) -> list[Benchmark]:
@@ -172,26 +186,3 @@ def _copies(files: Sequence[Path], shards: Sequence[Shard]) -> list[str]:
         and os.access(shard.location, os.R_OK)
         and filecmp.cmp(shard.location, by_size[shard.size], shallow=False)
     ][:20]
-
-
-def _check_text_fields(shards: Sequence[Shard], fields: tuple[str, ...]) -> None:
-    """A misspelt field is caught now, on the first records of a few shards, rather than after the scan."""
-    keys: set[str] = set()
-    rereadable = [shard for shard in shards if shard.size is not None and fields]
-    for shard in rereadable[:: max(1, len(rereadable) // _PEEKED)]:
-        reader = PieceReader(Piece(shard), fields)
-        batch = next(iter(reader), None)
-        if batch is not None and reader.reading.keys and reader.coverage.without_field < len(batch.rows):
-            return
-        if (
-            batch is not None
-            and reader.coverage.format not in ("text", "warc", "notebook")
-            and not reader.coverage.without_field
-        ):
-            return
-        keys |= reader.reading.keys
-    if keys:
-        raise InputError(
-            f"{rereadable[0].name}: its first records have no field {' or '.join(map(repr, fields))}. "
-            f"Their keys are {', '.join(sorted(keys))}. Correct --text-field, or leave it out to scan all text."
-        )

@@ -1,0 +1,192 @@
+"""What to look up in a saved index for each item, and what the hits say."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from integrity.match import judge
+from integrity.match.align import new_board
+from integrity.match.fingerprints import (
+    BANDS,
+    GRAM,
+    GUARANTEE,
+    ROWS,
+    add_to_sketch,
+    band_key,
+    clear_sketch,
+    fingerprint,
+    to_grams,
+    to_least,
+)
+from integrity.match.index import CONTEXT
+from integrity.match.jit import Array, bound, kernel, step
+from integrity.match.judge import Doubt
+from integrity.match.matcher import MATCH, Needles
+from integrity.match.question import STRETCH_FLOOR
+from integrity.match.seeds import Lane
+from integrity.match.siblings import ALONE, ECHO, Siblings
+
+PROBE = np.dtype([("key", np.uint64), ("item", np.int32), ("at", np.int32), ("role", np.int64)])
+# An n-gram of the question that any copy has as a fingerprint; one that a changed copy may have; one of the choices,
+# answer or passage; a band of a sketch.
+SURE, POSSIBLE, BESIDE, BAND = range(4)
+SHORT = f"too short for the index, which is sure to find only {GUARANTEE} words of an item's own in a row"
+_CROWDED = 20  # items that share an n-gram make it a template's, which is not looked up
+_PASSAGE = 200  # words of an item's passage that are looked up
+_ALIKE = 3  # bands that make a record suspect
+_UNASKED = GRAM + 2  # words at a question's end that may go unseen
+
+
+@step
+def _add_grams(lane: Lane, item: int, part: int, words: Array, least: Array, probes: Array, count: int) -> int:
+    question = lane.item_parts[item]
+    first, last = lane.parts[part, 0], lane.parts[part, 1]
+    first = max(first, last - _PASSAGE) if part == question + CONTEXT else first
+    for at in range(last - first):
+        words[at] = lane.hashes[first + at]
+    grams = to_grams(words, last - first)
+    for at in range(grams):
+        least[at] = words[at]
+    windows = to_least(least, grams)
+    is_short = lane.parts[question, 1] - lane.parts[question, 0] < GUARANTEE
+    for at in range(grams):
+        chosen = last - first < GUARANTEE
+        for window in range(max(0, at - GUARANTEE + GRAM), min(at + 1, windows)):
+            chosen |= least[window] == words[at]
+        if chosen or part == question:
+            probe = probes[count]
+            probe.key, probe.item, probe.at = fingerprint(words[at]), item, first + at
+            probe.role = (SURE if chosen else POSSIBLE) if part == question or is_short else BESIDE
+            probe.at = probe.at if part == question else -1
+            count += 1
+    return count
+
+
+@kernel
+def _list_probes(lane: Lane, items: Array, words: Array, least: Array, sketch: Array, probes: Array) -> int:
+    """An item is sketched twice: its question alone, and with all else that a record of it may hold."""
+    count = 0
+    for item in items:
+        question, end = lane.item_parts[item], lane.item_parts[item + 1]
+        clear_sketch(sketch)
+        shingles = sketched = 0
+        for part in range(question, end):
+            count = _add_grams(lane, item, part, words, least, probes, count)
+            add_to_sketch(lane.hashes[lane.parts[part, 0] : lane.parts[part, 1]], sketch)
+            shingles += max(0, lane.parts[part, 1] - lane.parts[part, 0] - 2)
+            if (part == question or part == end - 1) and shingles > sketched:
+                sketched = shingles
+                for band in range(BANDS):
+                    probe = probes[count]
+                    probe.key, probe.item, probe.at, probe.role = band_key(sketch, band), item, band, BAND
+                    count += 1
+    return count
+
+
+class Hits(NamedTuple):
+    """Ordered by document, item and place. Each pair of document and item is a group."""
+
+    documents: Array
+    probes: Array
+    starts: Array  # of the groups
+
+
+class Probes:
+    def __init__(self, needles: Needles) -> None:
+        self._index, self._lane = needles.index, needles.words
+        lane, count = self._lane, len(needles.index.traits)
+        searched = np.ones(count, np.bool_)
+        searched[list(needles.unchecked)] = False
+        sizes = lane.parts[:, 1] - lane.parts[:, 0]
+        listed = np.empty(int(sizes.sum()) + 2 * BANDS * count, PROBE)
+        words, least = np.empty((2, sizes.max() + 1), np.uint64)
+        listed = listed[
+            : _list_probes(lane, np.flatnonzero(searched), words, least, np.empty(BANDS * ROWS, np.uint32), listed)
+        ]
+        listed = listed.take(np.argsort(listed["key"], kind="stable"))
+        keys, items = listed["key"], listed["item"]
+        is_first = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+        numbers = np.cumsum(is_first) - 1
+        sharers = np.bincount(numbers, is_first | np.append(True, items[1:] != items[:-1])[: len(keys)])
+        kept = sharers[numbers] <= _CROWDED
+        self._probes, self._is_unique = listed[kept], sharers[numbers][kept] == 1
+        self._firsts = np.append(np.flatnonzero(is_first[kept]), kept.sum())
+        self.keys = self._probes["key"][self._firsts[:-1]]
+        sure = (self._probes["role"] == SURE) & (self._probes["at"] >= 0)
+        is_long = sizes[lane.item_parts[:-1]] >= GUARANTEE
+        self._guaranteed = is_long & (np.bincount(self._probes["item"][sure], minlength=count) > 0)
+        self.unchecked = dict.fromkeys(np.flatnonzero(~self._guaranteed).tolist(), SHORT) | needles.unchecked
+
+    def hits(self, found: Array) -> Hits:
+        """From rows of a key's place and a document."""
+        sizes = np.diff(self._firsts)[found[:, 0]]
+        probes = np.repeat(self._firsts[found[:, 0]] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        documents = np.repeat(found[:, 1], sizes)
+        items = self._probes["item"][probes]
+        order = np.lexsort((self._probes["at"][probes], items, documents))
+        documents, probes, items = documents[order], probes[order], items[order]
+        is_first = np.append(True, (documents[1:] != documents[:-1]) | (items[1:] != items[:-1]))
+        return Hits(documents, probes, np.flatnonzero(is_first[: len(probes)]))
+
+    def candidates(self, hits: Hits) -> Array:
+        """The documents to read back. A lone hit counts only if it is a sketch's, or may be a guaranteed run's."""
+        roles = self._probes["role"][hits.probes]
+        of_question = _sums(roles != BESIDE, hits.starts)
+        enough = _sums((roles == SURE) | (roles == BAND), hits.starts) > 0
+        enough |= (of_question > 0) & (np.diff(hits.starts, append=len(roles)) > 1)
+        return np.unique(hits.documents[hits.starts[enough]])
+
+    def matches(self, hits: Hits) -> Array:
+        """What the hits alone say, for documents that cannot be read back. They have no place in the text."""
+        probes = self._probes[hits.probes]
+        items, groups = (
+            probes["item"][hits.starts],
+            np.repeat(np.arange(len(hits.starts)), np.diff(hits.starts, append=len(probes))),
+        )
+        of_question = (probes["role"] <= POSSIBLE) & (probes["at"] >= 0)
+        found, last = self._covered(probes["at"][of_question], groups[of_question], len(items))
+        sure = np.flatnonzero((self._probes["role"] == SURE) & (self._probes["at"] >= 0))
+        sure = sure[np.argsort(self._probes["at"][sure], kind="stable")]
+        whole, end = self._covered(self._probes["at"][sure], self._probes["item"][sure], len(self._guaranteed))
+        score = np.minimum(found / np.maximum(whole[items], 1), 1)
+
+        own = np.bincount(self._probes["item"][sure], self._is_unique[sure], len(whole))[items]
+        seen = _sums(of_question & (probes["role"] == SURE) & self._is_unique[hits.probes], hits.starts)
+        bands = _sums(probes["role"] == BAND, hits.starts)
+        kept = ((score >= STRETCH_FLOOR) & self._guaranteed[items]) | (bands >= _ALIKE) | (found > 0) & (bands > 0)
+        doubt = np.where(
+            judge.stands_alone(self._index)[items] & self._guaranteed[items], Doubt.NONE, Doubt.UNCONFIRMED
+        )
+        doubt[(last < end[items]) & (end[items] - last > _UNASKED) & (score >= 0.75)] = Doubt.UNASKED
+        self._doubt_siblings(items, doubt, kept & (score >= 0.75), (score == 1) & (seen == own) & (own > 1))
+        by_sketch = (score < STRETCH_FLOOR) | ~self._guaranteed[items]
+        doubt[by_sketch], score[by_sketch] = Doubt.ALIKE, (np.minimum(bands[by_sketch] / BANDS, 1)) ** (1 / ROWS)
+
+        matches = np.zeros(kept.sum(), MATCH)
+        matches["document"], matches["item"] = hits.documents[hits.starts][kept], items[kept]
+        matches["score"], matches["doubt"] = score[kept].round(4), doubt[kept]
+        return matches
+
+    def _covered(self, places: Array, groups: Array, count: int) -> tuple[Array, Array]:
+        """For each group of n-grams, which come in order: the weight of their words, and where the last ends."""
+        running = np.append(0, np.cumsum(self._lane.weights, dtype=np.float64))
+        following = np.where(
+            np.append(groups[1:] == groups[:-1], False)[: len(places)], np.roll(places, -1), len(running)
+        )
+        ends = np.zeros(count, np.int64)
+        ends[groups] = places + GRAM
+        return np.bincount(groups, running[np.minimum(places + GRAM, following)] - running[places], count).round(
+            3
+        ), ends
+
+    def _doubt_siblings(self, items: Array, doubt: Array, asked: Array, is_exact: Array) -> None:
+        """Fingerprints see neither symbols nor a question's first and last words, where siblings may differ."""
+        siblings = Siblings(self._index, bound(new_board()))
+        siblings.prepare(items[asked])
+        distance = siblings.profiles.distance[items]
+        doubt[asked & (distance < ALONE) & (~is_exact | siblings.profiles.family[items])] = Doubt.SIBLING
+        doubt[asked & (distance == ECHO)] = Doubt.ECHO
+
+
+def _sums(values: Array, starts: Array) -> Array:
+    return np.add.reduceat(values.astype(np.int64), starts) if len(starts) else np.zeros(0, np.int64)

@@ -1,0 +1,1 @@
+"""Builds the saved index of a corpus, and extends it."""

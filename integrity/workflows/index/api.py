@@ -1,0 +1,37 @@
+"""`integrity.index`."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from integrity.run.where import chosen
+from integrity.workflows.arguments import as_paths, several
+from integrity.workflows.index.execute import Indexed, execute
+from integrity.workflows.index.plan import Request
+from integrity.workflows.listener import Listener
+
+
+def index(
+    corpus: Any,
+    output: "str | os.PathLike[str]",
+    *,
+    text_field: str | Sequence[str] = (),
+    workers: int | None = None,
+    ray: str | None = None,
+) -> Indexed:
+    """Save an index of a corpus in the folder `output`, or bring the one there up to date.
+
+    `corpus` is as for `scan`, which then takes the folder in its place. The other arguments are the flags of
+    `integrity index`. If part of the corpus cannot be read, the result has `complete=False` and a warning is issued.
+    """
+    paths = as_paths(corpus)
+    request = Request(
+        paths, None if paths else corpus, Path(output).expanduser(), several(text_field), chosen(workers, ray)
+    )
+    result = execute(request, Listener())
+    assert isinstance(result, Indexed)
+    if not result.complete:
+        warnings.warn(f"the index is incomplete: {result.unread[0]}.", stacklevel=2)
+    return result
