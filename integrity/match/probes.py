@@ -1,5 +1,6 @@
 """What to look up in a saved index for each item, and what the hits say."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ SHORT = f"too short for the index, which is sure to find only {GUARANTEE} words 
 _CROWDED = 20  # items that share an n-gram make it a template's, which is not looked up
 _PASSAGE = 200  # words of an item's passage that are looked up
 _ALIKE = 3  # bands that make a record suspect
-_UNASKED = GRAM + 2  # words at a question's end that may go unseen
+_TELLING = 4  # fingerprints of its own that tell a generated item from its family
+_WHOLE = 0.75  # the score from which a match may contaminate
 
 
 @step
@@ -139,33 +141,33 @@ class Probes:
     def matches(self, hits: Hits) -> Array:
         """What the hits alone say, for documents that cannot be read back. They have no place in the text."""
         probes = self._probes[hits.probes]
-        items, groups = (
-            probes["item"][hits.starts],
-            np.repeat(np.arange(len(hits.starts)), np.diff(hits.starts, append=len(probes))),
-        )
+        items = probes["item"][hits.starts]
+        groups = np.repeat(np.arange(len(items)), np.diff(hits.starts, append=len(probes)))
         of_question = (probes["role"] <= POSSIBLE) & (probes["at"] >= 0)
         found, last = self._covered(probes["at"][of_question], groups[of_question], len(items))
-        sure = np.flatnonzero((self._probes["role"] == SURE) & (self._probes["at"] >= 0))
-        sure = sure[np.argsort(self._probes["at"][sure], kind="stable")]
-        whole, end = self._covered(self._probes["at"][sure], self._probes["item"][sure], len(self._guaranteed))
-        score = np.minimum(found / np.maximum(whole[items], 1), 1)
-
-        own = np.bincount(self._probes["item"][sure], self._is_unique[sure], len(whole))[items]
+        whole, end, own = (column[items] for column in self._of_a_copy)
+        score = np.minimum(found / np.maximum(whole, 1), 1)
         seen = _sums(of_question & (probes["role"] == SURE) & self._is_unique[hits.probes], hits.starts)
-        bands = _sums(probes["role"] == BAND, hits.starts)
-        kept = ((score >= STRETCH_FLOOR) & self._guaranteed[items]) | (bands >= _ALIKE) | (found > 0) & (bands > 0)
-        doubt = np.where(
-            judge.stands_alone(self._index)[items] & self._guaranteed[items], Doubt.NONE, Doubt.UNCONFIRMED
-        )
-        doubt[(last < end[items]) & (end[items] - last > _UNASKED) & (score >= 0.75)] = Doubt.UNASKED
-        self._doubt_siblings(items, doubt, kept & (score >= 0.75), (score == 1) & (seen == own) & (own > 1))
-        by_sketch = (score < STRETCH_FLOOR) | ~self._guaranteed[items]
-        doubt[by_sketch], score[by_sketch] = Doubt.ALIKE, (np.minimum(bands[by_sketch] / BANDS, 1)) ** (1 / ROWS)
+        beside = _sums((probes["role"] == BESIDE) & self._is_unique[hits.probes], hits.starts)
+        doubt = self._doubts(items, score, np.where(seen == own, own + beside, 0))
+        doubt[(last < end) & (score >= _WHOLE)] = Doubt.UNASKED
 
+        bands = _sums(probes["role"] == BAND, hits.starts)
+        by_sketch = (score < STRETCH_FLOOR) | ~self._guaranteed[items]
+        doubt[by_sketch], score[by_sketch] = Doubt.ALIKE, np.minimum(bands[by_sketch] / BANDS, 1) ** (1 / ROWS)
+        kept = ~by_sketch | (bands + (found > 0) * (_ALIKE - 1) >= _ALIKE)
         matches = np.zeros(kept.sum(), MATCH)
         matches["document"], matches["item"] = hits.documents[hits.starts][kept], items[kept]
         matches["score"], matches["doubt"] = score[kept].round(4), doubt[kept]
         return matches
+
+    @functools.cached_property
+    def _of_a_copy(self) -> tuple[Array, Array, Array]:
+        """For each item, of the fingerprints that any copy has: what they cover, and how many are its alone."""
+        sure = np.flatnonzero((self._probes["role"] == SURE) & (self._probes["at"] >= 0))
+        sure = sure[np.argsort(self._probes["at"][sure], kind="stable")]
+        items, count = self._probes["item"][sure], len(self._guaranteed)
+        return *self._covered(self._probes["at"][sure], items, count), np.bincount(items, self._is_unique[sure], count)
 
     def _covered(self, places: Array, groups: Array, count: int) -> tuple[Array, Array]:
         """For each group of n-grams, which come in order: the weight of their words, and where the last ends."""
@@ -179,13 +181,22 @@ class Probes:
             3
         ), ends
 
-    def _doubt_siblings(self, items: Array, doubt: Array, asked: Array, is_exact: Array) -> None:
-        """Fingerprints see neither symbols nor a question's first and last words, where siblings may differ."""
-        siblings = Siblings(self._index, bound(new_board()))
-        siblings.prepare(items[asked])
-        distance = siblings.profiles.distance[items]
-        doubt[asked & (distance < ALONE) & (~is_exact | siblings.profiles.family[items])] = Doubt.SIBLING
-        doubt[asked & (distance == ECHO)] = Doubt.ECHO
+    @functools.cached_property
+    def _siblings(self) -> Siblings:
+        return Siblings(self._index, bound(new_board()))
+
+    def _doubts(self, items: Array, score: Array, telling: Array) -> Array:
+        """Fingerprints see neither symbols nor a question's first and last words, where a sibling may differ.
+
+        So an item that has one needs every fingerprint that is its alone; if so, `telling` counts them and its answer's.
+        """
+        self._siblings.prepare(items[score >= _WHOLE])
+        distance, family = self._siblings.profiles.distance[items], self._siblings.profiles.family[items]
+        is_plain = (telling >= np.where(family, _TELLING, 1)) & (judge.sizes(self._index, CONTEXT)[items] == 0)
+        doubt = np.where(judge.stands_alone(self._index)[items], Doubt.NONE, Doubt.UNCONFIRMED)
+        doubt[(score >= _WHOLE) & (distance < ALONE) & ~is_plain] = Doubt.SIBLING
+        doubt[distance == ECHO] = Doubt.ECHO
+        return doubt
 
 
 def _sums(values: Array, starts: Array) -> Array:
