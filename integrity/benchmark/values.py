@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 _TEXT_KEYS = ("text", "content", "value", "para", "choice", "option", "sentence")
 _LABELLED = re.compile(r"\(?([A-Za-z]|\d{1,2})[).:]\s*(.*)", re.DOTALL)
+_SEQUENCE = list, tuple
 _KEY = re.compile(r"\(?([A-Za-z]|\d{1,2})(?:\.0)?[).]?")
 
 
@@ -50,7 +51,7 @@ def as_choices(value: Any) -> Choices:
         value = _unpacked(value)
     if isinstance(value, dict):
         return _from_mapping(value)
-    if not isinstance(value, list | tuple) or not value:
+    if not isinstance(value, _SEQUENCE) or not value:
         return Choices()
     if isinstance(value[0], dict):
         return Choices(
@@ -118,7 +119,7 @@ def resolve(answers: Sequence[Any], choices: Sequence[Choices]) -> tuple[list[in
     numbers = [
         (int(key[1]), len(own.texts))
         for text, own in keyed
-        if not own.labels and (key := _KEY.fullmatch(text)) and key[1].isdecimal()
+        if len(text) < 7 and not own.labels and (key := _KEY.fullmatch(text)) and key[1].isdecimal()
     ]
     from_one = all(number > 0 for number, _ in numbers) and any(number == count for number, count in numbers)
     warning = ""

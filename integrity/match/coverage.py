@@ -4,7 +4,7 @@ from integrity.match.index import ANSWER, CHOICES, CONTEXT, FINAL
 from integrity.match.jit import U64, Array, Record, hot, step
 from integrity.match.machine import equal_eight
 from integrity.match.scratch import SEEN_BITS, Scratch
-from integrity.match.seeds import NEAR, Lane
+from integrity.match.seeds import NEAR, SHORT, Lane
 from integrity.match.tokens import gram_hash, pair_hash
 
 INTERRUPTION = 300  # words of other text that may stand inside a question
@@ -94,6 +94,15 @@ def question_window(lane: Lane, seed: Record, at: int) -> tuple[int, int]:
 
 @step
 def question_coverage(lane: Lane, item: int, words: Array, low: int, high: int, scratch: Scratch) -> float:
+    question = lane.item_parts[item]
+    first, last = lane.parts[question, 0], lane.parts[question, 1]
+    if 0 < last - first <= SHORT and low >= 0 and high + 8 <= len(words):  # its choices led here, and mostly in vain
+        there = U64(0)
+        for word in lane.hashes[first:last]:
+            for at in range(low, high, 8):
+                there |= equal_eight(words, at, word)
+        if not there:
+            return 0.0
     _note_window(words, low, high, scratch)
     return _coverage(lane, lane.item_parts[item], scratch)
 

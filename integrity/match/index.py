@@ -10,7 +10,7 @@ import numpy as np
 from integrity.benchmark.item import Item
 from integrity.benchmark.options import with_options_apart
 from integrity.match.align import LONGEST
-from integrity.match.jit import Array
+from integrity.match.jit import Array, kernel
 from integrity.match.sentences import mark_sentences
 from integrity.match.texts import tokenise
 from integrity.match.weights import weigh
@@ -101,10 +101,16 @@ def build(benchmarks: Sequence[Sequence[Item]]) -> tuple[Index, Array]:
         rows = slice(item_bounds[number], item_bounds[number + 1])
         weigh(tokens, firsts[text_bounds[number]], firsts[text_bounds[number + 1]], questions[rows], rarity)
         mark_sentences(tokens, questions[rows], always_asked[rows], index.shares, traits[rows])
-    running = np.append(0, np.cumsum(tokens["weight"], dtype=np.int64))
-    index.weights[:] = running[parts[:, 1]] - running[parts[:, 0]]
+    _sum_weights(index)
     traits["beside"] = np.add.reduceat(index.weights, index.item_parts[:-1]) - traits["told"]
     return index, rarity
+
+
+@kernel
+def _sum_weights(index: Index) -> None:
+    for part in range(len(index.parts)):
+        for token in index.tokens[index.parts[part, 0] : index.parts[part, 1]]:
+            index.weights[part] += token.weight
 
 
 def _final_answer(answer: str) -> str:

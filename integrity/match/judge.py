@@ -56,7 +56,7 @@ def has_choices(index: Index) -> Array:
 def _is_unfinished(index: Index) -> Array:
     """The stems that their choices complete, such as "The natural rate of unemployment"."""
     ends = index.parts[index.item_parts[:-1], 1]
-    asks = np.append(0, index.tokens["flags"])[ends] & ASKS > 0
+    asks = (ends > 0) & (index.tokens["flags"][ends - 1] & ASKS > 0) if len(index.tokens) else ends > 0
     return has_choices(index) & ~asks
 
 

@@ -10,7 +10,7 @@ from integrity.benchmark.item import Item
 from integrity.match import characters, confirm, index, judge, seeds
 from integrity.match.align import new_board
 from integrity.match.canaries import CanaryFinder, needle
-from integrity.match.jit import Array, bound
+from integrity.match.jit import Array, bound, kernel
 from integrity.match.lines import sound_lines
 from integrity.match.measure import Tools, measure
 from integrity.match.propose import new_trial, propose
@@ -73,13 +73,20 @@ def warm_up() -> None:
     sound_lines(b"{}")
 
 
+@kernel
+def _count_own(built: index.Index, counts: Array) -> None:
+    """The words, and the symbols, of each question outside its instructions."""
+    for item in range(len(built.traits)):
+        question = built.item_parts[item]
+        for at in range(built.parts[question, 0], built.parts[question, 1]):
+            counts[1 if built.tokens[at].kind == SYMBOL else 0, item] += built.shares[at] == 1
+
+
 def _is_symbolic(built: index.Index) -> Array:
     """The items whose own text has symbols but too few words to be found by. They cost a second, slower pass."""
-    own = built.shares == 1
-    is_symbol = built.tokens["kind"] == SYMBOL
+    word_count, symbol_count = counts = np.zeros((2, len(built.traits)), np.int64)
+    _count_own(built, counts)
     first, last = built.parts[built.item_parts[:-1]].T
-    words, symbols = (np.flatnonzero(own & kind) for kind in (~is_symbol, is_symbol))
-    word_count, symbol_count = (np.searchsorted(at, last) - np.searchsorted(at, first) for at in (words, symbols))
     instructed = word_count + symbol_count < last - first
     return np.where(
         instructed, (word_count < 3) & (symbol_count >= 20), (word_count < 3) & (symbol_count >= 5 + 2 * word_count)

@@ -188,7 +188,7 @@ class Probes:
     def _doubts(self, items: Array, score: Array, telling: Array) -> Array:
         """Fingerprints see neither symbols nor a question's first and last words, where a sibling may differ.
 
-        So an item that has one needs every fingerprint that is its alone; if so, `telling` counts them and its answer's.
+        So an item that has one needs every fingerprint of its own. If so, `telling` counts those and its answer's.
         """
         self._siblings.prepare(items[score >= _WHOLE])
         distance, family = self._siblings.profiles.distance[items], self._siblings.profiles.family[items]

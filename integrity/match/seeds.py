@@ -142,6 +142,7 @@ def _choose(lane: Lane, rarity: Array, counts: Array, items: Array, seeds: Array
                     best,
                     1,
                 )
+                seed.flanks = 0
                 count += 1
     return count
 
@@ -172,19 +173,33 @@ def shingle(hashes: Array, count: int) -> None:
 _shingle_all = kernel(shingle)
 
 
+@kernel
+def _keep_words(index: Index, hashes: Array, weights: Array, rarity: Array, before: Array) -> int:
+    """`before` receives the number of words before each token, and in all."""
+    count = 0
+    for at in range(len(index.tokens)):
+        token, before[at] = index.tokens[at], count
+        weight = np.float32(token.weight) * index.shares[at]
+        hashes[count], rarity[count] = token.hash, rarity[at]
+        weights[count] = weight * np.float32(0.7) if token.kind == NUMBER else weight
+        count += token.kind != SYMBOL
+    before[len(index.tokens)] = count
+    return count
+
+
 def word_lane(index: Index, rarity: Array, items: Array, needed: Array, canaries: Sequence[Array]) -> Lane:
     """The lane of the given items and of the canaries, which come as their words' hashes."""
-    kinds = index.tokens["kind"]
-    kept = np.flatnonzero(kinds != SYMBOL)
-    weights = (index.tokens["weight"] * index.shares)[kept]
-    weights[kinds[kept] == NUMBER] *= 0.7
-    lane = _unseeded(index.tokens["hash"][kept], weights, np.searchsorted(kept, index.parts), index, needed)
+    room = len(index.tokens)
+    hashes, weights, before = np.empty(room, np.uint64), np.empty(room, np.float32), np.empty(room + 1, np.int32)
+    rarity = rarity.copy()
+    count = _keep_words(index, hashes, weights, rarity, before)
+    lane = _unseeded(hashes[:count], weights[:count], before[index.parts].astype(np.int64), index, needed)
     extra = np.zeros(len(canaries), SEED)
     for seed, words in zip(extra, canaries, strict=True):
         # Inner words only, since a canary may be run together with its neighbours.
         seed["key"] = _phrase_key(words, len(words) // 2 - 1 if len(words) >= 5 else -1) % 2**64
         seed["item"], seed["size"] = CANARY, 3 if len(words) >= 5 else 1
-    return _seeded(lane, rarity[kept], items, index, extra)
+    return _seeded(lane, rarity, items, index, extra)
 
 
 def symbol_lane(index: Index, items: Array, needed: Array) -> Lane:
@@ -212,10 +227,10 @@ def _seeded(lane: Lane, rarity: Array, items: Array, index: Index, extra: Array)
     benchmarks = index.traits["benchmark"][items]
     for benchmark in np.flatnonzero(np.bincount(benchmarks)):
         own = items[benchmarks == benchmark]
-        seeds = np.zeros(len(own) * (QUESTION_SEEDS + 4) + len(lane.parts) * OTHER_SEEDS, SEED)
+        seeds: Array = np.empty(len(own) * (QUESTION_SEEDS + 4) + len(lane.parts) * OTHER_SEEDS, SEED)
         found.append(seeds[: _choose(lane, rarity, np.zeros(1 << _COUNTER_BITS, np.uint8), own, seeds)])
     seeds = np.concatenate(found)
-    seeds = seeds.take(np.argsort(seeds["key"], kind="stable"))
+    seeds = seeds.take(_order(seeds["key"]))
     bits = max(len(seeds), 1024).bit_length()
     buckets = np.bincount((seeds["key"] >> U64(64 - bits)).astype(np.int64), minlength=1 << bits)
     lane = lane._replace(
@@ -227,3 +242,9 @@ def _seeded(lane: Lane, rarity: Array, items: Array, index: Index, extra: Array)
     )
     _fill_filters(lane)
     return lane
+
+
+def _order(keys: Array) -> Array:
+    """By the keys' high bits, which is all that the directory needs, and then by place. Faster than `argsort`."""
+    places = U64((1 << len(keys).bit_length()) - 1)
+    return (np.sort(keys & ~places | np.arange(len(keys), dtype=np.uint64)) & places).astype(np.int64)

@@ -1,6 +1,7 @@
 """A report as one HTML file that loads nothing."""
 
 import base64
+import functools
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,17 @@ def write(audit: Audit) -> None:
     write_bytes(audit.path / NAME, render(view_of(audit), audit, redact=False).encode())
 
 
-def fill(template: str, **values: Any) -> str:
+@functools.cache
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.finalize = lambda value: inert(value) if type(value) is str else value
-    style, source = ((_ASSETS / name).read_text("utf-8") for name in ("report.css", template))
-    return environment.from_string(source).render(style=style, **values)
+    return environment.from_string((_ASSETS / name).read_text("utf-8"))
+
+
+def fill(name: str, **values: Any) -> str:
+    return template(name).render(style=(_ASSETS / "report.css").read_text("utf-8"), **values)
 
 
 def render(view: View, audit: Audit, *, redact: bool) -> str:

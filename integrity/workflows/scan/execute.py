@@ -18,7 +18,7 @@ from integrity.version import VERSION
 from integrity.workflows import corpus
 from integrity.workflows.corpus import PartDone
 from integrity.workflows.listener import Listener
-from integrity.workflows.reading import unread
+from integrity.workflows.reading import unread, warm_heap
 from integrity.workflows.scan import indexed
 from integrity.workflows.scan.finish import Finisher
 from integrity.workflows.scan.plan import Plan, Request, make_plan
@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 def execute(request: Request, listener: Listener) -> PartDone | None:
     """A whole scan's result is its audit."""
     rules, where = definitions.named(request.rules), request.where
+    warm_heap()
     plan = make_plan(request)
     _announce(plan, listener)
     # Imported here so that wrong input is refused at once, without waiting for the kernels.
     from integrity.match.matcher import prepare, warm_up
-    from integrity.match.probes import Probes
     from integrity.match.rules import counter
     from integrity.workflows.scan import job
 
@@ -43,7 +43,7 @@ def execute(request: Request, listener: Listener) -> PartDone | None:
     with open_ledger(request.output, where.part, lambda result: not job.decode(result).coverage.unread) as ledger:
         items = [benchmark.items for benchmark in plan.benchmarks]
         needles = prepare(items, [entry.canary for entry in plan.canaries])
-        probes = Probes(needles) if plan.indexes else None
+        probes = indexed.probes_of(needles) if plan.indexes else None
         finisher = Finisher(plan, request, (probes or needles).unchecked, listener)
         answers = indexed.look_up(plan.indexes, probes, finisher.get_ready) if probes else indexed.Answers({}, {})
         tasks = {

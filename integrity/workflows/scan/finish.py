@@ -23,19 +23,25 @@ class Finisher:
         self._plan, self._output, self._unchecked, self._listener = plan, request.output, unchecked, listener
         self._described = _describe(plan, request)
         self._records: list[bytes] | None = None
-        self._imports = ["integrity.reporting.page", "jinja2", "integrity.audit.tables"]
-        self._has_begun = False
+        self._has_begun, self._steps = False, self._preparations()
 
     def begin(self) -> None:
         layout.begin(self._output, self._described)
         self._has_begun = True
 
-    def get_ready(self) -> None:
-        """One more step of what can be done early. Each is short enough that no worker is kept waiting."""
-        if self._imports:
-            importlib.import_module(self._imports.pop())
-        elif self._has_begun:
-            self._write_items()
+    def get_ready(self) -> bool:
+        """Do one more step of what can be done early, if there is one. Each is too short to keep a worker waiting."""
+        return next(self._steps, None) is not None
+
+    def _preparations(self) -> Iterator[object]:
+        yield importlib.import_module("integrity.audit.tables")
+        page = importlib.import_module("integrity.reporting.page")
+        yield page
+        yield page.template(page.NAME)
+        yield importlib.import_module("integrity.workflows.scan.merge")
+        while not self._has_begun:
+            yield None
+        yield self._write_items()
 
     def _write_items(self) -> list[bytes]:
         from integrity.workflows.scan import items

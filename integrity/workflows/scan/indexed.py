@@ -17,6 +17,7 @@ from integrity.indexes.manifest import Manifest, StoredPiece
 from integrity.workflows import corpus
 
 if TYPE_CHECKING:
+    from integrity.match.matcher import Needles
     from integrity.match.probes import Probes
 
 NONE = "none"
@@ -103,8 +104,14 @@ class Answers:
     matches: dict[str, list[tuple[str, int, Any]]]  # member, row and a MATCH
 
 
-def look_up(indexes: Sequence[SavedIndex], probes: "Probes", meanwhile: Callable[[], None]) -> Answers:
-    """The kernels release the interpreter, so `meanwhile` is done at no cost."""
+def probes_of(needles: "Needles") -> "Probes":
+    from integrity.match.probes import Probes
+
+    return Probes(needles)
+
+
+def look_up(indexes: Sequence[SavedIndex], probes: "Probes", meanwhile: Callable[[], bool]) -> Answers:
+    """The kernels release the interpreter, so `meanwhile` is called for as long as it says that it has work."""
     import numpy as np
 
     from integrity.indexes.segments import Opened
@@ -122,10 +129,13 @@ def look_up(indexes: Sequence[SavedIndex], probes: "Probes", meanwhile: Callable
             for segment in index.manifest.segments:
                 opened = Opened(index.folder, segment)
                 opened.verify() if is_small else None
-                pending = threads.map(opened.look_up, portions)
-                meanwhile()
+                pending = [threads.submit(opened.look_up, own) for own in portions]
+                while not all(own.done() for own in pending) and meanwhile():
+                    pass
                 hits = probes.hits(
-                    np.concatenate([own + np.array([first, 0]) for own, first in zip(pending, firsts, strict=False)])
+                    np.concatenate(
+                        [own.result() + np.array([first, 0]) for own, first in zip(pending, firsts, strict=False)]
+                    )
                 )
                 for key, member, row in opened.places(probes.candidates(hits)):
                     if at_hand.get(key):
