@@ -69,6 +69,17 @@ STUDIES = {
 }
 
 
+def timed(*arguments):
+    """A command's seconds, its largest process's megabytes, and its output."""
+    started = time.perf_counter()
+    process = subprocess.Popen(["integrity", *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"integrity {arguments[0]} failed")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024, output
+
+
 def measure(name, size):
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
@@ -76,19 +87,9 @@ def measure(name, size):
         # In a process of its own, since a child's peak memory starts at its parent's.
         subprocess.run([sys.executable, __file__, "--write", name, str(size), root / "corpus"], check=True)
         items = root / "items.jsonl" if name == "benchmark" else GSM8K
-        command = ["integrity", "scan", items, root / "corpus", "-o", root / "audit", "--workers", "2"]
-        started = time.perf_counter()
-        _, status, usage = os.wait4(
-            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
-        )
-        seconds = time.perf_counter() - started
-        if status:
-            sys.exit(f"{name} {size}: the scan failed")
+        seconds, memory, _ = timed("scan", items, root / "corpus", "-o", root / "audit", "--workers", "2")
         found = json.loads((root / "audit" / "audit.json").read_text())["totals"]["contaminated"]
-    print(
-        f"{name:10}{size:>10,} {STUDIES[name][1]:10}{seconds:7.1f} s{usage.ru_maxrss / 1024:7.0f} MB{found:7,} "
-        "contaminated"
-    )
+    print(f"{name:10}{size:>10,} {STUDIES[name][1]:10}{seconds:7.1f} s{memory:7.0f} MB{found:7,} contaminated")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import random
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -49,3 +50,21 @@ def verdicts(audit):
 
 def flagged(audit):
     return {item for item, verdict in verdicts(audit).items() if verdict == "contaminated"}
+
+
+def tables_of(folder):
+    """What a scan found and read. The files' own change times are no part of that."""
+    found = {
+        name: pq.read_table(Path(folder, f"{name}.parquet")) for name in ("items", "matches", "excerpts", "shards")
+    }
+    found["shards"] = found["shards"].drop_columns("identity")
+    return {name: table.to_pylist() for name, table in found.items()}
+
+
+def sharded(folder):
+    """Five files, each enough for a task of its own, of which two hold a leak."""
+    for number in range(5):
+        pages = [f"{row} " + filler(700, number) for row in range(1100)]
+        pages[-1 - number] += " " + {1: LEAK, 3: OTHER}.get(number, "")
+        put(folder / f"{number}.jsonl", lines(pages))
+    return folder

@@ -12,7 +12,7 @@ def agreement(
     ratings: Annotated[
         list[Path],
         typer.Argument(
-            metavar="RATINGS...", help="A table of item, system, rater and rating, or the filled sheets of `sample`."
+            metavar="RATINGS", help="A table of item, system, rater and rating, or the filled sheets of `sample`."
         ),
     ],
     level: Annotated[

@@ -15,7 +15,7 @@ def compare(
     scores: Annotated[
         list[str],
         typer.Argument(
-            metavar="SCORES...", help="Score tables, or logs of lm-eval, Inspect, HELM, lighteval or EvalPlus."
+            metavar="SCORES", help="Score tables, or logs of lm-eval, Inspect, HELM, lighteval or EvalPlus."
         ),
     ],
     audit: Annotated[str | None, _option("Slices", "DIR", "Slice by an audit, and save the analysis in it.")] = None,

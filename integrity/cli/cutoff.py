@@ -11,7 +11,7 @@ from integrity.cli import console, options
 def cutoff(
     benchmark: Annotated[
         list[str],
-        typer.Argument(metavar="BENCHMARK...", help="A name such as gsm8k, or a file whose items have dates."),
+        typer.Argument(metavar="BENCHMARK", help="A name such as gsm8k, or a file whose items have dates."),
     ],
     model: options.Models = None,
     output: Annotated[

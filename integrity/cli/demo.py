@@ -15,7 +15,7 @@ from integrity.cli.scan import scan
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to leave the inputs and the audit.")] = Path(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to leave the inputs and the audit.")] = Path(
         "integrity-demo"
     ),
     as_json: options.Json = False,

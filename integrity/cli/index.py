@@ -17,7 +17,7 @@ def index(
     corpus: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="CORPUS...",
+            metavar="CORPUS",
             help="Files, folders, globs or URLs. None brings the index up to date.",
             show_default=False,
         ),

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,10 +55,19 @@ def _options(
     pass
 
 
+def _command() -> Any:
+    group: Any = typer.main.get_command(app)
+    for own in (group, *group.commands.values()):
+        for option in own.params:
+            if getattr(option, "is_flag", False):
+                option.metavar = ""  # or the help would suggest that it takes a value
+    return group
+
+
 def run(arguments: list[str]) -> int:
     """The exit code. 1 is kept for a failed gate, so no crash may end with it."""
     try:
-        command = typer.main.get_command(app)
+        command = _command()
         with command.make_context("integrity", arguments) as context:
             command.invoke(context)
         sys.stdout.flush()

@@ -10,7 +10,7 @@ from integrity.cli import console, options
 
 
 def sample(
-    scores: Annotated[list[str], typer.Argument(metavar="SCORES...", help="Score tables or logs, with the outputs.")],
+    scores: Annotated[list[str], typer.Argument(metavar="SCORES", help="Score tables or logs, with the outputs.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The sheet, as .csv or .tsv.")],
     purpose: Annotated[
         str, typer.Option(metavar="errors|human", help="Failures to categorise, or every system's outputs to rate.")

@@ -14,7 +14,7 @@ def scan(
     benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them.")],
     corpus: Annotated[
         list[str],
-        typer.Argument(metavar="CORPUS...", help="Files, folders, globs, URLs or saved indexes; - for standard input."),
+        typer.Argument(metavar="CORPUS", help="Files, folders, globs, URLs or saved indexes; - for standard input."),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The audit folder. A scan resumes from it.")

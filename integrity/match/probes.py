@@ -131,12 +131,15 @@ class Probes:
         return Hits(documents, probes, np.flatnonzero(is_first[: len(probes)]))
 
     def candidates(self, hits: Hits) -> Array:
-        """The documents to read back. A lone hit counts only if it is a sketch's, or may be a guaranteed run's."""
-        roles = self._probes["role"][hits.probes]
-        of_question = _sums(roles != BESIDE, hits.starts)
+        """The documents to read back: those with a hit that a guaranteed run or a sketch gives, or two others."""
+        probes = self._probes[hits.probes]
+        roles, places = probes["role"], probes["at"]
+        # N-grams that mostly overlap are one phrase, and so one piece of evidence.
+        is_apart = (places < 0) | (places - np.roll(places, 1) >= GRAM // 2)
+        is_apart[hits.starts] = True
+        twice = (_sums(is_apart, hits.starts) > 1) | (_sums(roles == POSSIBLE, hits.starts) > 2)
         enough = _sums((roles == SURE) | (roles == BAND), hits.starts) > 0
-        enough |= (of_question > 0) & (np.diff(hits.starts, append=len(roles)) > 1)
-        return np.unique(hits.documents[hits.starts[enough]])
+        return np.unique(hits.documents[hits.starts[enough | (twice & (_sums(roles != BESIDE, hits.starts) > 0))]])
 
     def matches(self, hits: Hits) -> Array:
         """What the hits alone say, for documents that cannot be read back. They have no place in the text."""

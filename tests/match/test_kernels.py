@@ -11,15 +11,16 @@ from hypothesis import strategies as st
 from integrity.benchmark.item import Item
 from integrity.match import characters, machine, texts
 from integrity.match.align import KEPT, RENUMBERED, align, new_board
-from integrity.match.fold import fold
+from integrity.match.fold import fold, fold_loosely
 from integrity.match.jit import kernel
+from integrity.match.lines import sound_lines
 from integrity.match.matcher import Matcher, prepare
 from integrity.match.scratch import new_scratch
-from integrity.match.tokens import SENTENCE, split_words
+from integrity.match.tokens import SENTENCE, split_words_by
 from tests.match import reference
 from tests.samples import filler
 
-compiled_fold, compiled_split, compiled_align = kernel(fold), kernel(split_words), kernel(align)
+compiled_fold, compiled_split, compiled_align = kernel(fold), kernel(split_words_by), kernel(align)
 FRAGMENTS = [
     *["Word", "x", "42", " ", "  ", "\n", "-", ".", "n", "u", "Supercalifragilisticexpialidocious", "." * 70],
     *["é", "e\u0301", "İ", "ß", "ﬁ", "Ａ", "\u00ad", "\u200b", "中", "ก้", "한", "Слово", "😀", "½", "≠", "𝐚", "\ud800"],
@@ -45,11 +46,11 @@ def test_fold_equals_the_reference(text):
 
 
 @settings(max_examples=300)
-@given(mixed)
-def test_both_tokenisers_equal_the_reference(text):
+@given(mixed, st.booleans())
+def test_both_tokenisers_equal_the_reference(text, wide):
     expected = reference.words(reference.fold(text))
     scratch, size = folded_by_kernel(text)
-    count = compiled_split(scratch.folded, size, scratch.edges, scratch.hashes)
+    count = compiled_split(wide, scratch.folded, size, scratch.edges, scratch.hashes)
     assert (
         scratch.hashes[:count].tolist()
         == texts.word_hashes(text).tolist()
@@ -64,12 +65,59 @@ def test_words_survive_json_and_unicode_forms(text, ascii_only):
     assert texts.words(unicodedata.normalize("NFD", text)) == texts.words(text) or "\\" in text
 
 
+compiled_loose = kernel(fold_loosely)
+ESCAPES = ['\\"', "\\t", "\\text", "\\tfrac", "\\r", "\\right", "\\N", "\\\\", "龥 一", "Да и"]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(FRAGMENTS + ESCAPES), max_size=80).map("".join))
+def test_loose_folding_gives_the_same_tokens(text):
+    scratch, size = folded_by_kernel(text)
+    exact = texts.tokenise([scratch.folded[:size].tobytes().decode()]).tokens
+    source, bounds = texts.encode([text, " " * 80])
+    size = compiled_loose(source, 0, bounds[1], characters.table(), scratch.folded, scratch.origin)
+    loose = texts.tokenise([scratch.folded[:size].tobytes().decode()]).tokens
+    assert loose[["hash", "flags"]].tolist() == exact[["hash", "flags"]].tolist()
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=90),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+def is_json(line):
+    try:
+        json.dumps(json.loads(line.decode(), parse_constant=int), ensure_ascii=False).encode()
+    except ValueError:
+        return False
+    return True
+
+
+@settings(max_examples=1500)
+@given(
+    values,
+    st.booleans(),
+    st.integers(0, 400),
+    st.integers(0, 2),
+    st.sampled_from([b"", *(bytes([own]) for own in b'"\\,:[]{}0-.eu \t\r\n\x01\x80\xc3\xed')]),
+)
+def test_lines_are_vouched_for_just_when_the_standard_library_takes_them(value, ascii_only, at, removed, added):
+    line = json.dumps({"text": "word " * (at % 17), "value": value}, ensure_ascii=ascii_only).encode()
+    at %= len(line) + 1
+    block = b'"' + b"x" * 70 + b'"\n' + line[:at] + added + line[at + removed :]
+    lines, ends = block.removesuffix(b"\n").split(b"\n"), sound_lines(block)
+    assert (ends is not None) == all(map(is_json, lines))
+    assert ends is None or ends.tolist() == (np.cumsum([len(own) + 1 for own in lines]) - 1).tolist()
+
+
 @given(st.binary(max_size=300))
 def test_any_bytes_stay_within_bounds(data):
     source = texts.as_array(data)
     scratch = new_scratch(len(data), 0)
     size = compiled_fold(source, 0, len(data), characters.table(), scratch.folded, scratch.origin)
-    assert compiled_split(scratch.folded, size, scratch.edges, scratch.hashes) <= len(data) * 3 // 2
+    assert compiled_split(True, scratch.folded, size, scratch.edges, scratch.hashes) <= len(data) * 3 // 2
 
 
 def test_the_densest_characters_fit_the_room_set_aside():
@@ -93,22 +141,34 @@ def vector_operations(source, target, results):
     results[2] = machine.load8(source, 3)
     results[3] = machine.trailing_zeros(results[1]) + 100 * machine.count_ones(results[1])
     machine.copy16(source, 5, target, 64)
+    results[4] = machine.copy_unescaped(source, 2, target, 80)
+    results[5], results[6] = machine.string_stops(source, 0), machine.utf8_faults(source, 0)
+    results[7] = machine.high_bytes(source, 4)
+    machine.store8(target, 150, results[2])
+    results[8] = machine.equal_eight(results, 0, results[3])
+    results[9] = machine.probe_eight(results, 0, results[:4], 0)
 
 
 compiled_operations = kernel(vector_operations)
 
 
-@given(st.lists(st.sampled_from(b"aZ09 ](\\&%>\x80\xff`{@["), min_size=80, max_size=80))
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from(b'aZ09 ](\\&%>\x80\xff`{@[\\\\"ntrei\n\xe0\xed\xf0\xf4\xa0\xc1\xc3'), min_size=80, max_size=80
+    )
+)
 def test_machine_operations_do_what_their_bodies_say(data):
-    outputs = [(np.zeros(80, np.uint8), np.zeros(4, np.uint64)) for _ in range(2)]
-    vector_operations(np.array(data, np.uint8), *outputs[0])
-    compiled_operations(np.array(data, np.uint8), *outputs[1])
-    assert [part.tolist() for part in outputs[0]] == [part.tolist() for part in outputs[1]]
+    outputs = [(np.zeros(160, np.uint8), np.zeros(10, np.uint64)) for _ in range(2)]
+    for run, (target, results) in zip((vector_operations, compiled_operations), outputs, strict=True):
+        run(np.array(data, np.uint8), target, results)
+    assert outputs[0][0].tolist() == outputs[1][0].tolist()
+    assert outputs[0][1].tolist() == outputs[1][1].tolist()
 
 
 def test_a_kernel_that_reads_out_of_bounds_fails():
     with pytest.raises(IndexError):
-        compiled_operations(np.zeros(10, np.uint8), np.zeros(80, np.uint8), np.zeros(4, np.uint64))
+        compiled_operations(np.zeros(10, np.uint8), np.zeros(160, np.uint8), np.zeros(10, np.uint64))
 
 
 vocabulary = st.sampled_from(["red", "fox", "redfox", "jumps", "jmups", "jump", "over", "ox", "12", "345", "dog."])

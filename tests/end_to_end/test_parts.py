@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import pytest
+
+import integrity
+from integrity.run import parts
+from tests.samples import flagged, put, sharded, tables_of
+from tests.walkthrough import follow
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return sharded(tmp_path_factory.mktemp("corpus"))
+
+
+def test_parts_side_by_side_give_the_tables_of_one_scan(cli, bench, corpus, tmp_path):
+    command = ["scan", bench, corpus, "-o", tmp_path / "parts"]
+    running = [subprocess.Popen([sys.executable, "-m", "integrity", *command, "--part", f"{at}/3"]) for at in range(3)]
+    assert [own.wait() for own in running] == [0, 0, 0]
+    assert cli(*command, "--merge").code == 0
+    assert tables_of(tmp_path / "parts") == tables_of(integrity.scan(bench, corpus, "local").path)
+    assert [own.name for own in (tmp_path / "parts/checkpoints").iterdir()] == ["journal.jsonl"]
+    assert cli(*command, "--merge").code == 0
+
+
+def test_a_merge_names_the_missing_parts_and_calls_nothing_complete(cli, bench, corpus):
+    command = ["scan", bench, corpus]
+    assert "no part has run" in cli(*command, "--merge").err
+    assert cli(*command, "--part", "2/5", "--json").json == {
+        "part": "2/5",
+        "complete": True,
+        "documents": 1100,
+        "unread": [],
+    }
+    outcome = cli(*command, "--merge", "--json")
+    assert outcome.code == 3 and "parts 1,3-5 of 5 are missing" in outcome.err and not outcome.json["complete"]
+    assert "Resuming: 1 of 5" in cli(*command).err and flagged(integrity.open_audit("audit")) == {"leak", "other"}
+
+
+def test_a_part_of_another_benchmark_counts_as_missing(cli, bench, corpus, tmp_path):
+    cli("scan", bench, corpus, "--part", "1/2")
+    cli(
+        "scan",
+        put(tmp_path / "other.txt", "How many oars does a sixern carry on a long crossing?"),
+        corpus,
+        "--part",
+        "2/2",
+    )
+    assert "part 2 of 2 is missing" in cli("scan", bench, corpus, "--merge").err
+
+
+def test_an_index_built_in_parts_gives_the_same_tables(cli, bench, corpus):
+    command = ["index", corpus, "-o", "parts"]
+    assert cli(*command, "--part", "1/3").code == cli(*command, "--part", "3/3").code == 0
+    outcome = cli(*command, "--merge")
+    assert outcome.code == 3 and "part 2 of 3 is missing" in outcome.err
+    assert "not finished" in cli("scan", bench, "parts").err
+    assert cli(*command, "--part", "2/3").code == cli(*command, "--merge").code == 0
+    local = integrity.index(corpus, "local").path
+    for read_back in ((), "none"):
+        audits = [integrity.scan(bench, own, read_back=read_back) for own in ("parts", local)]
+        assert tables_of(audits[0].path) == tables_of(audits[1].path) and flagged(audits[0]) == {"leak", "other"}
+
+
+def test_parts_are_even_and_there_may_be_more_than_tasks():
+    assert parts.owners([9, 1, 4, 5, 1], 2) == [1, 1, 2, 2, 2]
+    assert parts.owners([3, 3], 10) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "flags", [["--part", "4/3"], ["--part", "3"], ["--part", "0/0"], ["--part", "1/2", "--merge"], ["--ray", "local"]]
+)
+def test_a_wrong_place_to_run_is_refused(cli, bench, corpus, flags):
+    outcome = cli("scan", bench, corpus, *flags)
+    assert outcome.code == 2 and flags[0] in outcome.err
+
+
+def test_the_page_on_large_corpora_can_be_followed(cli, tmp_path):
+    cli("demo")
+    assert "by fingerprints alone" in follow("large-corpora.md", tmp_path)
