@@ -64,7 +64,9 @@ def writer(folder: Path, name: str) -> Iterator[Callable[[Columns], None]]:
     repeated = [field.name for field in schema if field.type in (_TEXT, _INT, _FLOAT)]
     with (
         replacing(path_of(folder, name)) as file,
-        pq.ParquetWriter(file, schema, write_statistics=False, use_dictionary=repeated) as parquet,
+        pq.ParquetWriter(
+            file, schema, write_statistics=False, use_dictionary=repeated, memory_pool=pa.system_memory_pool()
+        ) as parquet,
     ):
         yield lambda columns: parquet.write_table(
             pa.Table.from_arrays([_array(columns[field.name], field.type) for field in schema], schema=schema)

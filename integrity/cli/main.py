@@ -58,7 +58,7 @@ def _options(
 def _command() -> Any:
     group: Any = typer.main.get_command(app)
     for own in (group, *group.commands.values()):
-        for option in own.params:
+        for option in (*own.params, own.get_help_option(own.context_class(own, **group.context_settings))):
             if getattr(option, "is_flag", False):
                 option.metavar = ""  # or the help would suggest that it takes a value
     return group

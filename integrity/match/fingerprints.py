@@ -119,7 +119,7 @@ class Fingerprinter:
     """Not safe to share between threads."""
 
     def __init__(self) -> None:
-        self._scratch, self._table = bound(new_scratch(_STRETCH + _OVERLAP, 0)), bound(characters.table())
+        self._scratch, self._table = bound(new_scratch(_STRETCH + _OVERLAP)), bound(characters.table())
         self._sketch = np.empty(BANDS * ROWS, np.uint32)
 
     def __call__(self, texts: Sequence[str]) -> Array:

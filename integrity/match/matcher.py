@@ -15,7 +15,7 @@ from integrity.match.lines import sound_lines
 from integrity.match.measure import Tools, measure
 from integrity.match.propose import new_trial, propose
 from integrity.match.question import CANDIDATE, MEASURE
-from integrity.match.scratch import new_scratch
+from integrity.match.scratch import Scratch, new_scratch
 from integrity.match.siblings import Siblings
 from integrity.match.texts import as_array, encode, word_hashes
 from integrity.match.tokens import SYMBOL
@@ -103,7 +103,7 @@ class Matcher:
         self._siblings = Siblings(needles.index, self._board)
         self._judge = judge.Judge(needles.index)
         self._longest = WINDOW + 2 * MARGIN
-        self._scratch = bound(new_scratch(self._longest, len(needles.index.traits)))
+        self._scratch = self._new_scratch()
         self._index, self._table, self._profiles = (
             bound(needles.index),
             bound(characters.table()),
@@ -156,10 +156,14 @@ class Matcher:
     def _find_canaries(self) -> CanaryFinder:
         return CanaryFinder(self._needles.canaries)
 
+    def _new_scratch(self) -> Scratch:
+        most = max(len(lane.seeds) for lane in (self._needles.words, self._needles.symbols) if lane is not None)
+        return bound(new_scratch(self._longest, len(self._needles.index.traits), most))
+
     def _make_room(self, longest: int) -> None:
         if longest > self._longest:
             self._longest = 4 * (WINDOW + 2 * MARGIN)
-            self._scratch = bound(new_scratch(self._longest, len(self._needles.index.traits)))
+            self._scratch = self._new_scratch()
 
     def _propose(self, source: Array, starts: Array, ends: Array, *, first_only: bool) -> Array:
         found = []

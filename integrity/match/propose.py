@@ -31,7 +31,7 @@ from integrity.match.question import (
     align_question,
     is_worth_recording,
 )
-from integrity.match.scratch import Scratch
+from integrity.match.scratch import PAIRS, Scratch
 from integrity.match.seeds import (
     ANCHOR_BITS,
     CANARY,
@@ -46,6 +46,7 @@ from integrity.match.tokens import gram_hash, split_tokens, split_words
 
 _CONFIRMABLE = 0.4  # the least share of a question's words that the rest of its item can make up for
 _FEW = 6  # seeds of a single word, which are quicker to compare with than to look up
+_SIFTED, _LOW = 128, 0xFFFFFFFF
 _APART = 1 << 20
 
 
@@ -84,16 +85,18 @@ def _probe(lane: Lane, words: Array, hits: Array) -> int:
         bits = bloom_bits(key)
         hits[U64(count)] = 2 * at
         count += bloom[bloom_word(key, len(bloom))] & bits == bits
-    for at in range(0, len(words) if len(lane.singles) else 0, 8):
-        if len(lane.singles) <= _FEW and at + 8 <= len(words):
-            there = U64(0)
+    for block in range(0, len(words) if len(lane.singles) else 0, 64):
+        passed = U64(0)
+        if len(lane.singles) <= _FEW and block + 64 <= len(words):
             for single in lane.singles:
-                there |= equal_eight(words, at, single)
-            if not there:
-                continue
-        for place in range(at, min(at + 8, len(words))):
-            hits[U64(count)] = 2 * place + 1
-            count += anchors[words[U64(place)] >> U64(64 - ANCHOR_BITS)]
+                for offset in range(0, 64, 8):
+                    passed |= equal_eight(words, block + offset, single) << U64(offset)
+        else:
+            for offset in range(min(64, len(words) - block)):
+                passed |= U64(anchors[words[U64(block + offset)] >> U64(64 - ANCHOR_BITS)]) << U64(offset)
+        while passed:
+            hits[U64(count)] = 2 * (block + trailing_zeros(passed)) + 1
+            count, passed = count + 1, passed & passed - U64(1)
     return count
 
 
@@ -109,27 +112,32 @@ def _bucket(lane: Lane, key: Hash) -> Hash:
 
 
 @step
-def _sift(lane: Lane, words: Array, hits: Array) -> int:
-    """Keep the hits that agree with a seed and its flanks. Three loops, so that their cache misses overlap."""
+def _sift(lane: Lane, words: Array, hits: Array, pairs: Array) -> tuple[int, int]:
+    """List the position and the seed wherever a hit agrees with one and with its flanks.
+
+    Returns how many hits it got through, and how many pairs they gave. There are several loops so that their cache
+    misses overlap.
+    """
     for hit in hits:
         prefetch(lane.directory, _bucket(lane, _key(words, hit)))
     for hit in hits:
         first = lane.directory[_bucket(lane, _key(words, hit))]
         prefetch(lane.seeds, first)
         prefetch(lane.seeds, first + 2)
-    count = 0
-    for hit in hits:
+    done = count = 0
+    while done < len(hits) and count < PAIRS:
+        hit, done = hits[U64(done)], done + 1
         key, flanks = _key(words, hit), flanks_of(words, hit >> 1, 0, len(words))
-        agreeing = -1
         for at in range(lane.directory[_bucket(lane, key)], lane.directory[_bucket(lane, key) + U64(1)]):
-            seed = lane.seeds[U64(at)]
-            agreeing = seed.at if (seed.key == key) & share_a_flank(seed.flanks, flanks) else agreeing
-        prefetch(lane.hashes, agreeing - 4)
-        prefetch(lane.hashes, agreeing + 4)
-        prefetch(lane.weights, agreeing)
-        hits[U64(count)] = hit
-        count += agreeing >= 0
-    return count
+            pairs[U64(count)] = hit >> 1 << 32 | at
+            count += (lane.seeds[U64(at)].key == key) & share_a_flank(lane.seeds[U64(at)].flanks, flanks)
+    for pair in pairs[:count]:
+        seed = lane.seeds[U64(pair & _LOW)]
+        for at in (seed.at - seed.before, seed.at + 1, seed.at + seed.after - 1):
+            prefetch(lane.hashes, at)
+        prefetch(lane.weights, seed.at - seed.before)
+        prefetch(lane.weights, seed.at + seed.after - 1)
+    return done, count
 
 
 @step
@@ -221,17 +229,17 @@ def propose(
             else split_words(scratch.folded, size, scratch.edges, scratch.hashes)
         )
         words = scratch.hashes[:count]
-        before = total
-        for hit in scratch.hits[: _sift(lane, words, scratch.hits[: _probe(lane, words, scratch.hits)])]:
-            at, key = hit >> 1, _key(words, hit)
-            flanks = flanks_of(words, at, 0, count)
-            for seed in lane.seeds[lane.directory[_bucket(lane, key)] : lane.directory[_bucket(lane, key) + U64(1)]]:
-                if seed.key != key or not share_a_flank(seed.flanks, flanks):
+        before, first, hits = total, 0, _probe(lane, words, scratch.hits)
+        while first < hits and not (first_only and total > before):
+            done, pairs = _sift(lane, words, scratch.hits[first : min(hits, first + _SIFTED)], scratch.pairs)
+            first += done
+            for pair in scratch.pairs[:pairs]:
+                at, seed = pair >> 32, lane.seeds[U64(pair & _LOW)]
+                if seed.item != CANARY and not neighbours_agree(lane, seed, words, at):
                     continue
                 candidate.segment, candidate.item, candidate.byte = segment, seed.item, scratch.edges[2 * at]
                 if seed.item == CANARY or (
-                    neighbours_agree(lane, seed, words, at)
-                    and _is_new(lane, seed, at, scratch, candidate)
+                    _is_new(lane, seed, at, scratch, candidate)
                     and _is_promising(index, lane, seed, words, at, size, scratch, board, trial)
                 ):
                     if total < len(found):
@@ -239,7 +247,5 @@ def propose(
                     total += 1
                     if first_only:
                         break
-            if first_only and total > before:
-                break
         scratch.clock[1] += count + _APART
     return total

@@ -9,6 +9,7 @@ from integrity.match.jit import Array
 from integrity.match.tokens import TOKEN
 
 SEEN_BITS = 16
+PAIRS = 256  # that are listed at a time, but for those of the last position
 
 
 class Scratch(NamedTuple):
@@ -17,13 +18,14 @@ class Scratch(NamedTuple):
     edges: Array
     hashes: Array
     hits: Array
+    pairs: Array  # of a position and a seed
     tokens: Array
     seen: Array  # which words, pairs and 3-grams the current window holds: those marked with clock[0]
     tried: Array  # for each item, where it was last looked at, in words since the scan began (clock[1])
     clock: Array
 
 
-def new_scratch(longest: int, items: int) -> Scratch:
+def new_scratch(longest: int, items: int = 0, seeds: int = 0) -> Scratch:
     """Working memory for segments of up to `longest` bytes. Only the pages that are written cost memory."""
     room, most = room_for(longest), 2 * longest + 64
     return Scratch(
@@ -32,6 +34,7 @@ def new_scratch(longest: int, items: int) -> Scratch:
         np.empty(2 * most, np.int32),
         np.empty(most, np.uint64),
         np.empty(2 * most, np.int32),
+        np.empty(PAIRS + seeds + 1, np.int64),
         np.empty(most, TOKEN),
         np.zeros(1 << SEEN_BITS, np.uint8),
         np.zeros(items, np.int64),
