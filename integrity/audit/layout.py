@@ -34,7 +34,7 @@ def _is_begun(folder: Path) -> bool:
     return begun and not (folder / "index.json").exists()
 
 
-def begin(folder: Path, unfinished: manifest.Manifest) -> None:
+def withdraw(folder: Path, unfinished: manifest.Manifest) -> None:
     """Withdraw the earlier scan's results, so that none is read as this scan's if this one is stopped."""
     manifest.save(folder, unfinished)
     for table in TABLES:
@@ -42,5 +42,9 @@ def begin(folder: Path, unfinished: manifest.Manifest) -> None:
     subsets.remove(folder)
     for derived in (ANALYSIS, "report.html", "report-redacted.html"):
         (folder / derived).unlink(missing_ok=True)
+
+
+def begin(folder: Path, unfinished: manifest.Manifest) -> None:
+    withdraw(folder, unfinished)
     for leftover in folder.rglob(f".*{PARTIAL}"):
         leftover.unlink()

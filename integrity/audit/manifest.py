@@ -125,6 +125,11 @@ class Manifest(msgspec.Struct):
     warnings: list[str] = []
 
 
+def sees_answers(manifest: Manifest) -> bool:
+    """Fingerprints alone do not."""
+    return all(index.read_back == "all" for index in manifest.indexes)
+
+
 def signature(manifest: Manifest) -> str:
     """One line that says what was measured, and how."""
     benchmarks = ",".join(f"{entry.name}@{entry.sha256[:8]}" for entry in manifest.benchmarks)
@@ -180,6 +185,7 @@ def load(folder: Path) -> Manifest:
         raise InputError(f"{folder / NAME} is damaged ({error}). Remove it and run the scan again.") from None
     if not manifest.finished:
         raise InputError(
-            f"{folder}: its scan has not finished. Run the same `integrity scan` command again to resume it."
+            f"{folder}: its scan has not finished. Run the same `integrity scan` command again to resume it, "
+            "or with --merge after its parts."
         )
     return manifest

@@ -59,10 +59,13 @@ def finish_part(done: "PartDone", *, as_json: bool) -> NoReturn:
     finish(done.unread)
 
 
-def finish(unread: Sequence[str]) -> NoReturn:
+def finish(unread: Sequence[str], *, merged: bool = False, indexed: bool = False) -> NoReturn:
+    """`indexed` is for a scan that answered from an index."""
     if unread:
         more = f" (and {len(unread) - 1:,} more)" * bool(unread[1:])
-        tell(f"Incomplete: {unread[0]}{more}. Mend it and run the same command; the rest is saved.")
+        remedy = "Run each such --part again, then --merge" if merged else "Mend it and run the same command"
+        first = ", after `integrity index -o DIR` for a file of an index" * indexed
+        tell(f"Incomplete: {unread[0]}{more}. {remedy}{first}; the rest is saved.")
     raise typer.Exit(INCOMPLETE if unread else 0)
 
 

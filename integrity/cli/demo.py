@@ -18,12 +18,13 @@ def demo(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to leave the inputs and the audit.")] = Path(
         "integrity-demo"
     ),
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="DIR", help="The same as DIR.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Scan small packaged data, and compare two simulated models on it. Works offline."""
     from integrity.workflows.demo import unpack
 
-    inputs = unpack(folder.expanduser())
+    inputs = unpack((output or folder).expanduser())
     benchmark, corpus, audit, scores, references = map(str, dataclasses.astuple(inputs))
     announce = console.tell if as_json else print
     announce("$ " + shlex.join(["integrity", "scan", benchmark, corpus, "-o", audit]))

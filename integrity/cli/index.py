@@ -18,9 +18,13 @@ def index(
         list[str] | None,
         typer.Argument(
             metavar="CORPUS",
-            help="Files, folders, globs or URLs. None brings the index up to date.",
+            help="Files, folders, globs or URLs. Without any, the index is brought up to date.",
             show_default=False,
         ),
+    ] = None,
+    drop: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CORPUS", help="Take this corpus out of the index. Repeatable."),
     ] = None,
     text_field: options.TextField = None,
     workers: options.Workers = None,
@@ -36,13 +40,14 @@ def index(
     from integrity.workflows.index.plan import Request
 
     where = chosen(workers, ray, part, merge=merge)
-    result = execute(Request(corpus or [], None, output.expanduser(), several(text_field), where), console.Terminal())
+    request = Request(corpus or [], None, output.expanduser(), several(text_field), where, several(drop))
+    result = execute(request, console.Terminal())
     if not isinstance(result, Indexed):
         console.finish_part(result, as_json=as_json)
     console.remarks((), result.warnings)
     if as_json:
         console.show_json(result)
-    elif result.documents:
+    elif result.finished:
         print(
             inert(
                 f"Indexed {count(result.documents, 'document')} ({size(result.text_bytes)}) in "
@@ -53,4 +58,4 @@ def index(
                 f"integrity scan BENCHMARK {shlex.quote(str(output))}"
             )
         )
-    console.finish(result.unread)
+    console.finish(result.unread, merged=not result.finished)

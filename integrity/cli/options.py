@@ -25,7 +25,7 @@ Context = Annotated[
 Id = Annotated[str | None, typer.Option("--id", metavar="FIELD", help="Its id.", rich_help_panel=_FIELDS)]
 TextField = Annotated[
     list[str] | None,
-    typer.Option(metavar="FIELD", help="Scan only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),
+    typer.Option(metavar="FIELD", help="Read only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),
 ]
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use.", show_default="every core", rich_help_panel=_WHERE)

@@ -123,7 +123,8 @@ def scan(
     for entry in blind:
         console.tell(f"Gate failed: no item of {entry.name} could be checked.")
     if not manifest.complete:
-        console.finish([f"{own.shard}: {own.reason}" for own in manifest.unread])
+        unread = [f"{own.shard}: {own.reason}" for own in manifest.unread]
+        console.finish(unread, merged=merge, indexed=bool(manifest.indexes))
     raise typer.Exit(console.GATE_FAILED if failed or blind else 0)
 
 

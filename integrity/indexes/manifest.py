@@ -62,10 +62,12 @@ class Manifest(msgspec.Struct):
     format_version: int = FORMAT_VERSION
     version: str = VERSION
     finished: bool = False
+    pending: list[str] = []  # the corpora that an unfinished run was asked to read
+    generation: int = 0  # how often it has been finished
     created: str = ""
     settings: Settings = Settings()
     folder: str = ""  # where it was built, so that a corpus which has moved along with it is found
-    corpora: list[str] = []  # absolute paths, patterns and URLs
+    corpora: list[str] = []  # absolute paths, patterns and URLs, and streams such as <stdin 2>
     shards: list[StoredShard] = []
     left: list[Left] = []
     warnings: list[str] = []

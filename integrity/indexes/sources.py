@@ -4,11 +4,14 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from isal.isal_zlib import crc32
 
-from corpora_adapters.shards import Piece, Shard
-from integrity.indexes.manifest import Manifest, StoredPiece, StoredShard
+from corpora_adapters.shards import Piece, Shard, identity_of
+from integrity.indexes.manifest import Manifest, StoredShard
+
+_TRIED = 4  # files of the same name and size that a new one is compared with
 
 
 def crc_of(piece: Piece) -> int | None:
@@ -26,27 +29,92 @@ def crc_of(piece: Piece) -> int | None:
     return crc
 
 
-def is_unchanged(stored: StoredShard, now: Shard) -> bool:
-    def same(piece: StoredPiece) -> bool:
-        return piece.crc is not None and piece.crc == crc_of(Piece(now, piece.span))
+def _has_bytes_of(stored: StoredShard, now: Shard) -> bool:
+    return all(own.crc is not None and own.crc == crc_of(Piece(now, own.span)) for own in stored.pieces)
 
+
+def is_unchanged(stored: StoredShard, now: Shard) -> bool:
     if not now.identity or now.size != stored.shard.size:
         return False
-    return now.identity == stored.shard.identity or all(map(same, stored.pieces))
+    return now.identity == stored.shard.identity or _has_bytes_of(stored, now)
+
+
+def is_copy(stored: StoredShard, path: Path) -> bool:
+    status = path.stat()
+    return is_unchanged(stored, Shard(str(path), str(path), status.st_size, identity_of(status)))
+
+
+def moved(folder: Path, manifest: Manifest, path: str) -> str:
+    """Where a local path would be now, had it moved along with the index."""
+    return os.path.normpath(folder.absolute() / os.path.relpath(path, manifest.folder))
 
 
 def at_hand(folder: Path, manifest: Manifest) -> Iterator[tuple[int, str]]:
-    """The local corpora that are still there, or that have moved along with the index, each with its number."""
-    for number, argument in enumerate(manifest.corpora):
-        if os.path.isabs(argument):
-            moved = os.path.normpath(folder.absolute() / os.path.relpath(argument, manifest.folder))
-            yield from [(number, own) for own in dict.fromkeys((moved, argument)) if _exists(own)][:1]
+    """The local corpora that are still there, or that have moved along with the index, each with its number.
+
+    What lies beside a moved index may be anything, so it counts only if its files have the sizes that were indexed.
+    """
+    for number, label in enumerate(manifest.corpora):
+        if not os.path.isabs(label):
+            continue
+        if (beside := moved(folder, manifest, label)) != label and exists(beside):
+            shards = [own.shard for own in manifest.shards if own.shard.corpus == number]
+            there = sum(_fit(own, moved(folder, manifest, own.location)) for own in shards)
+            if there > 0 and there >= sum(_fit(own, own.location) for own in shards):
+                yield number, beside
+                continue
+        if exists(label):
+            yield number, label
 
 
-def _exists(argument: str) -> bool:
-    if os.path.isdir(argument):
-        return bool(os.listdir(argument))
-    return os.path.isfile(argument) or any(map(os.path.isfile, glob.iglob(argument, recursive=True)))
+def _fit(shard: Shard, path: str) -> int:
+    """Its bytes, for the file being the shard or against."""
+    try:
+        return (shard.size or 0) * (1 if os.path.getsize(path) == shard.size else -1)
+    except OSError:
+        return 0
+
+
+def exists(label: str) -> bool:
+    """Whether it is a local corpus that holds anything."""
+    if not os.path.isabs(label):
+        return False
+    if os.path.isdir(label):
+        return os.access(label, os.R_OK) and bool(os.listdir(label))
+    return os.path.isfile(label) or any(map(os.path.isfile, glob.iglob(label, recursive=True)))
+
+
+class Fates(NamedTuple):
+    """What has become of the shards that were indexed."""
+
+    unchanged: dict[int, StoredShard]  # by their place among those listed now, wherever they have moved
+    changed: list[StoredShard]
+    gone: list[StoredShard]
+
+
+def fates(stored: Sequence[StoredShard], listed: Sequence[Shard]) -> Fates:
+    places = {(own.corpus, own.relative): at for at, own in enumerate(listed)}
+    unchanged, changed = {}, []
+    gone: dict[tuple[str, int | None], list[StoredShard]] = {}
+    for own in stored:
+        if (at := places.pop((own.shard.corpus, own.shard.relative), None)) is None:
+            gone.setdefault(_looks(own.shard), []).append(own)
+        elif is_unchanged(own, listed[at]):
+            unchanged[at] = own
+        else:
+            changed.append(own)
+    for at in (at for at in places.values() if not listed[at].is_remote):
+        alike = gone.get(_looks(listed[at]), [])
+        alike.sort(key=lambda own: own.shard.relative != listed[at].relative)
+        if same := next((own for own in alike[:_TRIED] if _has_bytes_of(own, listed[at])), None):
+            unchanged[at] = same
+            alike.remove(same)
+    left = {id(own) for alike in gone.values() for own in alike}
+    return Fates(unchanged, changed, [own for own in stored if id(own) in left])
+
+
+def _looks(shard: Shard) -> tuple[str, int | None]:
+    return os.path.basename(shard.location), shard.size
 
 
 def paired(stored: Sequence[StoredShard], listed: Sequence[Shard]) -> list[Shard | None]:

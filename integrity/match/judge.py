@@ -30,6 +30,7 @@ class Doubt(IntEnum):
     ECHO = 4
     PARTIAL = 5
     ALIKE = 6
+    PHRASE = 7
 
 
 DOUBTS = {
@@ -38,6 +39,7 @@ DOUBTS = {
     Doubt.PARTIAL: "part of its question is there word for word",
     Doubt.SIBLING: "the text may be another instance of the item's template",
     Doubt.ALIKE: "a short record has many of its phrases",
+    Doubt.PHRASE: "a phrase of its question is there, and only the text could show how much more",
     Doubt.ECHO: "its question stands word for word in its own passage",
 }
 EMPTY = "the question has no words or symbols"

@@ -159,6 +159,11 @@ class Probes:
         by_sketch = (score < STRETCH_FLOOR) | ~self._guaranteed[items]
         doubt[by_sketch], score[by_sketch] = Doubt.ALIKE, np.minimum(bands[by_sketch] / BANDS, 1) ** (1 / ROWS)
         kept = ~by_sketch | (bands + (found > 0) * (_ALIKE - 1) >= _ALIKE)
+        # A run shows in the fingerprints as less than it is, so one that may be long enough to record is recorded.
+        sure = of_question & (probes["role"] == SURE)
+        phrase = ~kept & (self._reach(probes[sure], groups[sure], items) >= STRETCH_FLOOR)
+        doubt[phrase], score[phrase] = Doubt.PHRASE, (found / np.maximum(whole, 1))[phrase]
+        kept |= phrase & (score >= 1e-4)
         matches = np.zeros(kept.sum(), MATCH)
         matches["document"], matches["item"] = hits.documents[hits.starts][kept], items[kept]
         matches["score"], matches["doubt"] = score[kept].round(4), doubt[kept]
@@ -183,6 +188,16 @@ class Probes:
         return np.bincount(groups, running[np.minimum(places + GRAM, following)] - running[places], count).round(
             3
         ), ends
+
+    def _reach(self, probes: Array, groups: Array, items: Array) -> Array:
+        """For each group, the greatest share of its question that shared runs with these fingerprints could cover."""
+        running = np.append(0, np.cumsum(self._lane.weights, dtype=np.float64))
+        first, last = self._lane.parts[self._lane.item_parts[items], :2].T
+        ends = np.minimum(probes["at"] + GUARANTEE, last[groups])
+        before = np.where(groups == np.append(-1, groups[:-1])[: len(groups)], np.roll(ends, 1), first[groups])
+        starts = np.maximum(probes["at"] + GRAM - GUARANTEE, before)
+        covered = np.bincount(groups, running[ends] - running[starts], len(items))
+        return covered / np.maximum(running[last] - running[first], 1)
 
     @functools.cached_property
     def _siblings(self) -> Siblings:

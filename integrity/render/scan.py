@@ -9,7 +9,7 @@ from rich.text import Text
 
 from integrity.audit import subsets, tables
 from integrity.audit.folder import Audit, manifest_of
-from integrity.audit.manifest import THRESHOLD, BenchmarkEntry, Manifest, Problem
+from integrity.audit.manifest import THRESHOLD, BenchmarkEntry, Manifest, Problem, sees_answers
 from integrity.audit.verdicts import CONTAMINATED, SUSPECT
 from integrity.render.cutoff import verdict_line
 from integrity.words import count, one_line, percent, place, size
@@ -35,7 +35,7 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
     best = {item: at for at, item in reversed(list(enumerate(excerpts["item"].to_pylist())))}
     first = 0
     for entry in manifest.benchmarks:
-        yield from _headline(entry, complete=manifest.complete)
+        yield from _headline(entry, complete=manifest.complete, answers=sees_answers(manifest))
         if rules := [f"{own.rule} {own.contaminated:,}" for own in manifest.rules if own.benchmark == entry.name]:
             yield Text(f"  Contaminated by published rules: {', '.join(rules)}")
         for item in [at for at in flagged if first <= at < first + entry.items and at in best][:_SHOWN]:
@@ -61,14 +61,18 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
     yield Text(one_line(manifest.signature), "dim")
 
 
-def _headline(entry: BenchmarkEntry, *, complete: bool) -> Iterator[Text]:
+def _headline(entry: BenchmarkEntry, *, complete: bool, answers: bool) -> Iterator[Text]:
     found = f"{'' if complete else 'at least '}{entry.contaminated:,} of {count(entry.items, 'item')} contaminated"
     style = (
         "bold red" if entry.contaminated else "bold green" if complete and entry.clean == entry.items else "bold yellow"
     )
-    answers = f", {entry.answer_found:,} with the answer" if entry.contaminated else ""
+    answered = (
+        f", {entry.answer_found:,} with the answer" if entry.contaminated and (answers or entry.answer_found) else ""
+    )
     yield Text.assemble(
-        (f"{one_line(entry.name)}: ", "bold"), (f"{found} ({percent(entry.contaminated, entry.items)})", style), answers
+        (f"{one_line(entry.name)}: ", "bold"),
+        (f"{found} ({percent(entry.contaminated, entry.items)})", style),
+        answered,
     )
     yield Text(
         f"  {entry.suspect:,} suspect, {entry.clean:,} clean{'' if complete else ' so far'}, {entry.unchecked:,} "
@@ -102,19 +106,27 @@ def _leak(excerpt: dict[str, Any], verdict: str, reason: str | None) -> Iterator
 
 
 def _coverage(manifest: Manifest) -> Iterator[Text]:
+    absent = "not found outside the index" if manifest.indexes else "not found"
     for canary in manifest.canaries:
         where = f"found in {count(canary.documents, 'document')}, first {place(canary.shard or '', canary.row)}"
         if canary.documents or not canary.from_registry:
             name = f"Canary {canary.canary!r}" if canary.source == "--canary" else f"Canary of {canary.source}"
             yield Text(
-                one_line(f"{name}: {where if canary.documents else 'not found'}."),
+                one_line(f"{name}: {where if canary.documents else absent}."),
                 "bold red" if canary.documents else "",
             )
     shards, unread, read = (
         sum(getattr(corpus, name) for corpus in manifest.corpora) for name in ("shards", "unread", "bytes")
     )
+    verb = (
+        "Read"
+        if not manifest.indexes
+        else "Read or looked up"
+        if manifest.corpora[len(manifest.indexes) :]
+        else "Looked up"
+    )
     yield Text(
-        f"{'Looked up' if manifest.indexes else 'Read'} {count(manifest.documents, 'document')} ({size(read)}) in "
+        f"{verb} {count(manifest.documents, 'document')} ({size(read)}) in "
         f"{count(shards, 'file')}" + (": complete." if manifest.complete else ".")
     )
     if manifest.skipped:

@@ -11,7 +11,7 @@ import msgspec
 from integrity.audit import tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.layout import ANALYSIS
-from integrity.audit.manifest import THRESHOLD, Manifest
+from integrity.audit.manifest import THRESHOLD, Manifest, sees_answers
 from integrity.audit.verdicts import CONTAMINATED, VERDICTS
 from integrity.words import count, percent, place, size
 
@@ -37,6 +37,10 @@ class View:
     spread: list[dict[str, Any]]
     shards: list[dict[str, Any]]
     analysis: dict[str, Any] | None
+
+    @property
+    def answers(self) -> str:
+        return _answers(self.manifest) or "answers not all looked for"
 
     def as_data(self) -> dict[str, Any]:
         described = msgspec.to_builtins(self.manifest)
@@ -78,7 +82,7 @@ def _coverage(manifest: Manifest) -> str:
         sum(getattr(corpus, name) for corpus in manifest.corpora) for name in ("shards", "unread", "bytes")
     )
     whole = (
-        "Nothing was left unread."
+        f"Nothing was left {'out of the index' if manifest.indexes else 'unread'}."
         if manifest.complete
         else f"The scan is incomplete: {count(unread, 'file')} could not be read, wholly or in part."
     )
@@ -109,6 +113,10 @@ def _disclosures(manifest: Manifest) -> list[str]:
     return lines + manifest.warnings
 
 
+def _answers(manifest: Manifest) -> str:
+    return f"{manifest.totals.answer_found:,} with the answer" * sees_answers(manifest)
+
+
 def _methods(manifest: Manifest) -> str:
     totals, settings = manifest.totals, manifest.settings
     benchmarks = ", ".join(
@@ -136,15 +144,17 @@ def _methods(manifest: Manifest) -> str:
             f" {index.name} is an index ({index.method}), sure to find only shared runs of "
             f"{index.guarantee} words{judged}."
         )
+    answers = f"; {told}" if (told := _answers(manifest)) else ""
     overruled = f" We overruled {count(len(manifest.overrules), 'verdict')}." if manifest.overrules else ""
     return (
         f"We searched {', '.join(corpus.name for corpus in manifest.corpora)} for {benchmarks} with "
-        f"eval-integrity {manifest.version}, reading {_coverage(manifest)}{fields} "
+        f"eval-integrity {manifest.version}, {'covering' if manifest.indexes else 'reading'} "
+        f"{_coverage(manifest)}{fields} "
         f"An item counts as contaminated when at least {settings.threshold:.0%} of its "
         f"question{changed and changed + ','} aligns with one place in one document, "
         f"and the match identifies it (method {settings.method}). "
-        f"We found {totals.contaminated:,} contaminated ({percent(totals.contaminated, totals.items)}; "
-        f"{totals.answer_found:,} with the answer), {totals.suspect:,} suspect and {totals.clean:,} clean; "
+        f"We found {totals.contaminated:,} contaminated ({percent(totals.contaminated, totals.items)}{answers}), "
+        f"{totals.suspect:,} suspect and {totals.clean:,} clean; "
         f"{totals.unchecked:,} could not be identified and were not checked."
         f"{overruled}{rules} {limits}"
     )

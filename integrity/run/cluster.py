@@ -19,7 +19,7 @@ from integrity.run.pool import ATTEMPTS, Crash, Report, next_chunk
 T = TypeVar("T")
 R = TypeVar("R")
 _AHEAD = 4  # tasks for each of the cluster's cores, so that an autoscaler sees the demand
-_REACH_SECONDS = 10
+_REACH_SECONDS, _TICK_SECONDS = 10, 1
 _held: dict[str, Any] = {}  # in a worker: the job, so that it is unpacked and warmed up once
 
 
@@ -68,6 +68,7 @@ def run(
     address: str,
     most: int | None,
     report: Report,
+    warn: Callable[[str], None],
 ) -> Iterator[tuple[int, R | Crash]]:
     """As `Pool`. The job goes into the object store, from which each node takes it once and its workers share it."""
     waiting = deque(sorted(range(len(tasks)), key=lambda task: -sizes[task]))
@@ -75,15 +76,18 @@ def run(
     running: dict[Any, list[int]] = {}
     with _connected(address) as ray:
         stored, remote = ray.put(job), ray.remote(num_cpus=1, max_retries=0)(_serve)
+        if not ray.cluster_resources().get("CPU"):
+            warn(f"the cluster at {address} has no CPUs, so this waits for a node that has. Ctrl-C stops it.")
         try:
             while waiting or running:
                 room = most or _AHEAD * max(1, int(ray.cluster_resources().get("CPU", 1)))
                 while waiting and len(running) < room:
                     chunk = [waiting.popleft()] if deaths[waiting[0]] else next_chunk(waiting, sizes, room)
                     running[remote.remote(_code(), [stored], [tasks[task] for task in chunk])] = chunk
-                (ready,), _ = ray.wait(list(running))
-                chunk = running.pop(ready)
-                results = _results(ray, ready)
+                while not (ready := ray.wait(list(running), timeout=_TICK_SECONDS)[0]):
+                    report(0)
+                chunk = running.pop(ready[0])
+                results = _results(ray, ready[0])
                 if isinstance(results, Crash):
                     deaths.update(chunk)
                     waiting.extendleft(task for task in chunk if deaths[task] < ATTEMPTS)

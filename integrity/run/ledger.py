@@ -17,14 +17,14 @@ _PART = re.compile(r"part-(\d+)-of-(\d+)\.jsonl")
 
 
 class Ledger:
-    """Writes to its own journal. A part also reads the whole run's, and a whole run every part's."""
+    """Writes to its own journal, and reads all others but those of the parts that run beside it."""
 
     def __init__(self, folder: Path, part: Part | None, is_final: Callable[[bytes], bool]) -> None:
         self._folder, self._part, self._is_final = folder, part, is_final
         self._own = Journal(folder / (f"part-{part.number}-of-{part.total}.jsonl" if part else _WHOLE))
-        self._others = [] if part else sorted(own for own in folder.iterdir() if _PART.fullmatch(own.name))
+        self._others = [own for own, other in _journals(folder) if not part or other.total != part.total]
         self._holders: dict[str, list[Saved]] = {}
-        for saved in map(Saved, [folder / _WHOLE] if part else self._others):
+        for saved in map(Saved, [folder / _WHOLE] * bool(part) + self._others):
             for key in saved:
                 self._holders.setdefault(key, []).append(saved)
 
@@ -55,9 +55,8 @@ class Ledger:
         if not absent:
             return {}
         if not self._others:
-            raise InputError(f"{self._folder.parent}: no part has run into it. Run each --part I/N with this -o first.")
-        newest = _PART.fullmatch(max(self._others, key=lambda path: path.stat().st_mtime).name)
-        total = int(newest[2]) if newest else 1
+            raise no_parts(self._folder.parent)
+        total = max(_journals(self._folder), key=lambda own: own[0].stat().st_mtime)[1].total
         owners = parts.owners(sizes, total)
         return {task: Part(owners[task], total) for task in absent}
 
@@ -75,15 +74,25 @@ class Ledger:
         self._own.close()
 
 
+def _journals(folder: Path) -> list[tuple[Path, Part]]:
+    named = ((path, _PART.fullmatch(path.name)) for path in sorted(folder.iterdir()))
+    return [(path, Part(int(found[1]), int(found[2]))) for path, found in named if found]
+
+
 def _lock_of(journal: Path) -> Path:
     return journal.with_name(f".{journal.stem}.lock")
 
 
 @contextlib.contextmanager
-def open_ledger(output: Path, part: Part | None, is_final: Callable[[bytes], bool]) -> Iterator[Ledger]:
-    """Parts run side by side, so each locks only its own journal."""
+def open_ledger(
+    output: Path, part: Part | None, is_final: Callable[[bytes], bool], *, beside_parts: bool = False
+) -> Iterator[Ledger]:
+    """Parts run side by side, so each locks only its own journal. A whole run is refused while one is running."""
     folder = output / FOLDER
     folder.mkdir(parents=True, exist_ok=True)
+    for journal, _ in () if part or beside_parts else _journals(folder):
+        with locked(folder, _lock_of(journal).name):
+            pass
     lock = (
         locked(folder, _lock_of(folder / f"part-{part.number}-of-{part.total}.jsonl").name) if part else locked(output)
     )
@@ -91,9 +100,13 @@ def open_ledger(output: Path, part: Part | None, is_final: Callable[[bytes], boo
         yield ledger
 
 
+def no_parts(output: Path) -> InputError:
+    return InputError(f"{output}: no part has run into it. Run each --part I/N with this -o first.")
+
+
 def unfinished(missing: Collection[Part]) -> str:
     numbers, total = {part.number for part in missing}, next(iter(missing)).total
     which = (
         f"parts {parts.listed(numbers)} of {total} are" if len(numbers) > 1 else f"part {min(numbers)} of {total} is"
     )
-    return f"{which} missing: not finished, or run on other files or settings"
+    return f"{which} missing (not finished, or run on other files or settings)"

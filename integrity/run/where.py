@@ -21,13 +21,18 @@ class Where:
     merge: bool = False  # gather what the parts have done, and run nothing
 
     def run(
-        self, job: Callable[[T, Report], R], tasks: Sequence[T], sizes: Sequence[int], report: Report
+        self,
+        job: Callable[[T, Report], R],
+        tasks: Sequence[T],
+        sizes: Sequence[int],
+        report: Report,
+        warn: Callable[[str], None],
     ) -> Iterator[tuple[int, R | Crash]]:
         """(task's index, result) in the order of finishing."""
         if self.ray and tasks:
             from integrity.run import cluster
 
-            return cluster.run(job, tasks, sizes, self.ray, self.workers, report)
+            return cluster.run(job, tasks, sizes, self.ray, self.workers, report, warn)
         return iter(Pool(job, tasks, sizes, self.workers or available_cores(), report))
 
 

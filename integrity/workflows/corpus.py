@@ -116,7 +116,8 @@ def results(
     with listener.progress(action, sum(sizes) if known else None) as advance:
         for at in here:
             yield at, job(tasks[at], advance)
-        for number, result in where.run(job, [tasks[at] for at in away], [sizes[at] for at in away], advance):
+        outcomes = where.run(job, [tasks[at] for at in away], [sizes[at] for at in away], advance, listener.warn)
+        for number, result in outcomes:
             yield away[number], result
 
 

@@ -2,8 +2,6 @@ import json
 import os
 import random
 import shutil
-import subprocess
-import sys
 import tarfile
 
 import numpy as np
@@ -102,6 +100,21 @@ def test_every_run_of_the_guaranteed_length_makes_a_candidate(seed, length, befo
     assert probes.candidates(probes.hits(np.column_stack([hit, 0 * hit]))).tolist() == [0]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_without_the_text_no_shared_run_is_clean_that_a_scan_would_record(tmp_path, seed):
+    rng = random.Random(seed)
+    questions = [["".join(rng.choices("bcdfgh", k=7)) for _ in range(rng.randint(15, 90))] for _ in range(60)]
+    items = [{"id": str(at), "question": " ".join(words) + "?"} for at, words in enumerate(questions)]
+    shared = [words[rng.randint(0, len(words) - 15) :][: rng.randint(15, 24)] for words in questions]
+    corpus = put(tmp_path / "runs.jsonl", lines(f"{filler(200)} {' '.join(own)} {filler(200)}" for own in shared))
+    index = integrity.index(corpus, tmp_path / "index").path
+    streamed, looked_up = (
+        {item for item, verdict in verdicts(audit).items() if verdict != "clean"}
+        for audit in (integrity.scan(items, corpus), integrity.scan(items, index, read_back="none"))
+    )
+    assert len(streamed) > 20 and streamed <= looked_up
+
+
 def test_an_index_is_extended_by_reading_only_what_is_new(cli, bench, corpus, index, tmp_path):
     before = {path: path.stat().st_mtime_ns for path in (index / "fingerprints").iterdir()}
     put(corpus / "new.jsonl", lines([ABSENT]))
@@ -109,9 +122,7 @@ def test_an_index_is_extended_by_reading_only_what_is_new(cli, bench, corpus, in
     assert cli("index", "-o", index, "--json").json["documents"] == 6
     assert before.items() < {path: path.stat().st_mtime_ns for path in (index / "fingerprints").iterdir()}.items()
     assert flagged(integrity.scan(bench, index)) == {"leak", "other", "absent"}
-    (corpus / "new.jsonl").unlink()
-    assert integrity.index(put(tmp_path / "more.txt", filler(30)), index).documents == 6
-    assert flagged(integrity.scan(bench, index, read_back="none")) == {"leak", "other"}
+    assert integrity.index(put(tmp_path / "more.txt", filler(30)), index).documents == 7
 
 
 def test_a_file_changed_in_place_makes_the_index_stale(cli, bench, corpus, index):
@@ -179,8 +190,43 @@ def test_an_index_inside_its_corpus_and_the_benchmark_are_left_out(cli, corpus):
     assert cli("index", corpus, "-o", corpus / "index").code == 0
     for given_as in (corpus / "index", corpus):
         assert flagged(integrity.scan(bench, given_as)) == {"leak", "other"}
+    assert flagged(integrity.scan(bench, corpus / "index", read_back="none")) == {"leak", "other"}
+    corpus = corpus.rename(corpus.with_name("moved"))
+    for read_back in ((), "none"):
+        assert flagged(integrity.scan(corpus / bench.name, corpus / "index", read_back=read_back)) == {"leak", "other"}
+    bench = corpus / bench.name
+    copy = put(corpus.parent / "copy.jsonl", lines(ITEMS))
+    assert "byte-for-byte copy" in cli("scan", copy, corpus / "index", "--read-back", "none").err
     assert "is not an index" in cli("index", corpus, "-o", corpus / "deep").err
     assert "is not an audit" in cli("scan", bench, corpus / "a.jsonl", "-o", corpus / "index").err
+
+
+def test_a_new_file_that_cannot_be_read_makes_the_scan_incomplete(cli, bench, corpus, index):
+    (corpus / "b.tar").unlink()
+    (corpus / "b.tar").symlink_to("nowhere")
+    assert cli("scan", bench, index).code == 0
+    (corpus / "new.jsonl").symlink_to("nowhere")
+    outcome = cli("scan", bench, index)
+    assert outcome.code == 3 and "new.jsonl: is a link" in outcome.err
+
+
+def test_a_file_that_two_arguments_lead_to_counts_once(bench, corpus, index, tmp_path):
+    again = integrity.index(corpus, tmp_path / "again").path
+    assert {integrity.scan(bench, own).documents for own in (index, [index, corpus], [index, again])} == {5}
+
+
+def test_a_canary_is_still_found_in_the_text_beside_an_index(cli, index, tmp_path):
+    bench = put(tmp_path / "marked.jsonl", lines(own | {"canary": "keep out of training sets"} for own in ITEMS))
+    assert "found in 1 document" in cli("scan", bench, index, put(tmp_path / "x.txt", "Keep out of training sets")).out
+
+
+def test_what_builds_on_an_audit_says_that_it_is_from_an_index(cli, bench, index, tmp_path):
+    cli("scan", bench, index)
+    scores = put(tmp_path / "scores.csv", "id,score\nleak,1\nother,0\nabsent,1\n")
+    assert "is from an index" in cli("compare", scores, "--audit", "audit").err
+    put(tmp_path / "data/test.jsonl", lines(ITEMS[2:]))
+    checks = {own["id"]: own for own in cli("check", "data", "--corpus", index, "--json").json["checks"]}
+    assert checks["overlap"]["status"] == "warn" and "is an index" in str(checks["overlap"])
 
 
 def test_an_interrupted_build_is_refused_and_then_resumed(cli, bench, corpus, monkeypatch):
@@ -191,13 +237,6 @@ def test_an_interrupted_build_is_refused_and_then_resumed(cli, bench, corpus, mo
     assert "Resuming: 1 of 1" in cli("index", corpus, "-o", "index").err
     assert flagged(integrity.scan(bench, "index")) == {"leak", "other"}
     assert sorted(own for own in os.listdir("index") if own[0] != ".") == ["fingerprints", "index.json"]
-
-
-def test_documents_in_memory_and_on_standard_input_are_indexed(bench, tmp_path):
-    integrity.index([filler(20), LEAK], tmp_path / "index")
-    command = [sys.executable, "-m", "integrity", "index", "-", "-o", tmp_path / "index"]
-    subprocess.run(command, input=lines([OTHER]), check=True, capture_output=True)
-    assert flagged(integrity.scan(bench, tmp_path / "index")) == {"leak", "other"}
 
 
 def test_a_segment_of_many_runs_finds_what_a_dictionary_does(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import pytest
 
 import integrity
 from integrity.run import parts
+from integrity.run.ledger import open_ledger
 from tests.samples import flagged, put, sharded, tables_of
 from tests.walkthrough import follow
 
@@ -61,6 +63,36 @@ def test_an_index_built_in_parts_gives_the_same_tables(cli, bench, corpus):
     for read_back in ((), "none"):
         audits = [integrity.scan(bench, own, read_back=read_back) for own in ("parts", local)]
         assert tables_of(audits[0].path) == tables_of(audits[1].path) and flagged(audits[0]) == {"leak", "other"}
+
+
+def test_an_index_remembers_what_its_parts_began(cli, bench, corpus, tmp_path):
+    assert "no part has run" in cli("index", corpus, "-o", "index", "--merge").err and not (tmp_path / "index").exists()
+    cli("index", put(tmp_path / "first.txt", "Nothing of note."), "-o", "index")
+    cli("index", corpus, "-o", "index", "--part", "1/2")
+    assert f"not finished: a run began on {corpus}" in cli("scan", bench, "index").err
+    outcome = cli("index", "-o", "index", "--merge")
+    assert outcome.code == 3 and "part 2 of 2 is missing" in outcome.err and not outcome.out
+    assert "Resuming: 2 of 5" in cli("index", "-o", "index").err
+    assert flagged(integrity.scan(bench, "index")) == {"leak", "other"}
+
+
+def test_parts_of_another_array_use_the_work_of_the_first(cli, corpus, tmp_path):
+    for part in ("1/2", "1/3", "2/3", "3/3"):
+        cli("index", corpus, "-o", "index", "--part", part)
+    assert cli("index", "-o", "index", "--merge").code == 0
+    assert sum(own["documents"] for own in json.loads((tmp_path / "index/index.json").read_text())["segments"]) == 5500
+
+
+def test_a_part_withdraws_the_results_of_an_earlier_scan(cli, bench, corpus, tmp_path):
+    cli("scan", bench, put(tmp_path / "first.txt", "Nothing of note."))
+    cli("scan", bench, corpus, "--part", "1/2")
+    assert "has not finished" in cli("report", "audit").err and not (tmp_path / "audit/clean").exists()
+
+
+def test_a_whole_run_is_refused_while_a_part_is_running(cli, corpus, tmp_path):
+    cli("index", corpus, "-o", "index", "--part", "1/2")
+    with open_ledger(tmp_path / "index", parts.Part(2, 2), bool):
+        assert "another process is writing" in cli("index", "-o", "index").err
 
 
 def test_parts_are_even_and_there_may_be_more_than_tasks():

@@ -19,6 +19,12 @@ def overlap(dataset: Dataset, audit: Audit | None) -> Check:
     found = [
         finding(FAIL, f"{problem.shard} was not scanned: {problem.reason}") for problem in manifest_of(audit).unread
     ]
+    found += [
+        finding(
+            WARN, f"{index.name} is an index, which can miss changed copies; check the corpus itself before release"
+        )
+        for index in manifest_of(audit).indexes
+    ]
     for at, (row, verdict) in enumerate(zip(dataset.tested, audit.items["verdict"].to_pylist(), strict=True)):
         if verdict != "clean":
             found.append(

@@ -42,6 +42,8 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, log: Log) 
         )
     if not audit.complete:
         log.warnings.append(f"{audit.path}: the scan is incomplete, so the clean slice may hold contaminated items.")
+    if manifest_of(audit).indexes:
+        log.warnings.append(f"{audit.path}: is from an index, so the clean slice may hold changed copies.")
     stored = tables.read(audit.path, "benchmark", ["question", "record"]).to_pylist()
     rows = [
         item | own

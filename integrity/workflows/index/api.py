@@ -17,18 +17,25 @@ def index(
     corpus: Any,
     output: "str | os.PathLike[str]",
     *,
+    drop: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]]" = (),
     text_field: str | Sequence[str] = (),
     workers: int | None = None,
     ray: str | None = None,
 ) -> Indexed:
     """Save an index of a corpus in the folder `output`, or bring the one there up to date.
 
-    `corpus` is as for `scan`, which then takes the folder in its place. The other arguments are the flags of
-    `integrity index`. If part of the corpus cannot be read, the result has `complete=False` and a warning is issued.
+    `corpus` is as for `scan`, which then takes the folder in its place, or None to add no corpus. The other
+    arguments are the flags of `integrity index`. If part of the corpus cannot be read, the result has `complete=False`
+    and a warning is issued.
     """
     paths = as_paths(corpus)
     request = Request(
-        paths, None if paths else corpus, Path(output).expanduser(), several(text_field), chosen(workers, ray)
+        paths,
+        None if paths or (isinstance(corpus, list | tuple) and not corpus) else corpus,
+        Path(output).expanduser(),
+        several(text_field),
+        chosen(workers, ray),
+        tuple(map(os.fspath, several(drop))),
     )
     result = execute(request, Listener())
     assert isinstance(result, Indexed)

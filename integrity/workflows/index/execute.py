@@ -20,6 +20,7 @@ from integrity.run.journal import key_of
 from integrity.run.ledger import FOLDER as CHECKPOINTS
 from integrity.run.ledger import Ledger, open_ledger, unfinished
 from integrity.run.pool import Crash
+from integrity.words import count
 from integrity.workflows import corpus
 from integrity.workflows.corpus import PartDone
 from integrity.workflows.index.job import Bundle, Fingerprint, Fingerprinted, Merge, Merged, decode
@@ -33,6 +34,8 @@ class Indexed:
     """Also the JSON of `integrity index`."""
 
     path: Path
+    finished: bool
+    """False after a merge that lacks parts. `scan` refuses the index until then."""
     complete: bool
     """False if part of the corpus could not be read; `unread` says which."""
     documents: int
@@ -47,20 +50,24 @@ class Indexed:
 
 def execute(request: Request, listener: Listener) -> Indexed | PartDone:
     if not cache.is_warm("_list_fingerprints"):
-        listener.note(cache.COMPILING)
+        listener.note("Compiling the indexer for this machine. That takes some seconds, the first time only.")
     folder, where = request.output, request.where
     plan = make_plan(request, listener)
     if not (folder / manifest.NAME).exists():
-        manifest.save(folder, plan.draft)
-    sound_lines(b"{}")  # loads the kernels before the workers start
-    postings.warm_up()
+        manifest.save(folder, plan.begun)
     with open_ledger(folder, where.part, lambda result: True) as ledger:
+        if manifest.load(folder, plan.begun.settings).generation != plan.begun.generation:
+            raise InputError(f"{folder}: another process has just changed it. Run the same command again.")
         sizes = [sum(piece.size for _, piece in bundle.pieces) for bundle in plan.bundles]
         own = [plan.bundles[at] for at in ledger.share(sizes)]
         merged = _merged(folder, ledger)
         covered = {name for result in merged for name in result.runs}
         todo = [bundle for bundle in own if not _is_done(folder, bundle, ledger, covered)]
         missing = ledger.missing(sizes, [at for at, bundle in enumerate(own) if bundle in todo]) if where.merge else {}
+        if plan.bundles:  # so that no scan takes the index for what it is about to be
+            manifest.save(folder, plan.begun)
+        sound_lines(b"{}")  # loads the kernels before the workers start
+        postings.warm_up()
         if len(todo) < len(own) and not where.merge:
             listener.note(
                 f"Resuming: {len(own) - len(todo):,} of {len(own):,} pieces of the corpus are already indexed."
@@ -68,25 +75,29 @@ def execute(request: Request, listener: Listener) -> Indexed | PartDone:
         if not where.merge:
             _fingerprint(request, plan, todo, ledger, listener)
         results = [_fingerprinted(ledger, bundle) for at, bundle in enumerate(own) if at not in missing]
+        pieces = {piece.key: piece for result in results for piece in result.pieces}
+        if missing:
+            for at, part in missing.items():
+                pieces |= _failed(own[at], unfinished([part]))
+            waiting = _described(folder, _completed(plan, pieces, merged))
+            return dataclasses.replace(waiting, finished=False, unread=(unfinished(missing.values()), *waiting.unread))
         merged += _merge(
             request, [run for result in results for run in result.runs if run.name not in covered], ledger, listener
         )
-        pieces = {piece.key: piece for result in results for piece in result.pieces}
         if where.part:
             named = ((piece.shard.name, pieces[key].coverage) for bundle in own for key, piece in bundle.pieces)
             return corpus.part_done(where.part, named)
-        if missing:
-            for at, part in missing.items():
-                pieces |= _failed(own[at], f"part {part} is missing")
-            waiting = _described(folder, _completed(plan, pieces, merged))
-            return dataclasses.replace(waiting, unread=(unfinished(missing.values()), *waiting.unread))
         built = _completed(plan, pieces, merged)
         if not _described(folder, built).documents:
             reasons = [(own.shard.name, _why_empty(own)) for own in built.shards]
+            if not plan.begun.shards:
+                _tidy(folder, built)
+                shutil.rmtree(folder / manifest.SEGMENTS, ignore_errors=True)
+                (folder / manifest.NAME).unlink()
             raise corpus.no_documents([*reasons, *((own.name, own.reason) for own in built.left)], built.corpora)
         manifest.save(folder, built)
         _tidy(folder, built)
-    return _described(folder, built)
+    return _described(folder, built, plan.changes)
 
 
 def _merged(folder: Path, ledger: Ledger) -> list[Merged]:
@@ -136,7 +147,7 @@ def _merge(request: Request, waiting: Sequence[runs.Run], ledger: Ledger, listen
     sizes, merged = [8 * sum(run.entries for run in group) for _, group in tasks], []
     where = dataclasses.replace(request.where, ray=None) if request.where.merge else request.where
     with listener.progress("Sorting", sum(sizes)) as advance:
-        for at, result in where.run(Merge(folder), tasks, sizes, advance):
+        for at, result in where.run(Merge(folder), tasks, sizes, advance, listener.warn):
             if isinstance(result, Crash):
                 raise InputError(
                     f"{folder}: a segment could not be sorted: {result.reason}. Run the same command again."
@@ -180,13 +191,17 @@ def _tidy(folder: Path, built: Manifest) -> None:
             path.unlink()
 
 
-def _described(folder: Path, built: Manifest) -> Indexed:
+def _described(folder: Path, built: Manifest, changes: Sequence[str] = ()) -> Indexed:
     read = [(own.shard.name, piece.coverage) for own in built.shards for piece in own.pieces]
     faults = [*corpus.faults_of(read), *(f"{own.name}: {own.reason}" for own in built.left if own.status == "unread")]
     files = [folder / manifest.NAME, *(folder / manifest.SEGMENTS).glob("*")]
-    damaged = sum(coverage.damaged for _, coverage in read)
+    warnings = [*built.warnings, *changes]
+    if damaged := sum(coverage.damaged for _, coverage in read):
+        first = next(name for name, coverage in read if coverage.damaged)
+        warnings.append(f"{count(damaged, 'damaged record')} indexed as raw text, the first in {first}.")
     return Indexed(
         folder,
+        True,
         not faults,
         sum(coverage.documents for _, coverage in read),
         len({name for name, coverage in read if coverage.documents}),
@@ -194,5 +209,5 @@ def _described(folder: Path, built: Manifest) -> Indexed:
         sum(path.stat().st_size for path in files),
         GUARANTEE,
         tuple(faults),
-        (*built.warnings, *[f"damaged records were indexed as raw text: {damaged:,}."] * bool(damaged)),
+        tuple(warnings),
     )

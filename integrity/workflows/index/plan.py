@@ -1,25 +1,33 @@
 """Works out what an index already holds, and what is left to read."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corpora_adapters.discover import Listing
-from corpora_adapters.shards import STDIN, Piece, Shard, pieces
+import msgspec
+
+from corpora_adapters.shards import Piece, Shard, pieces
 from integrity.errors import InputError
 from integrity.files import check_claimable
 from integrity.indexes import manifest, segments, settings, sources
-from integrity.indexes.manifest import Left, Manifest, StoredPiece
+from integrity.indexes.manifest import Left, Manifest, StoredPiece, StoredShard
 from integrity.run.journal import key_of
+from integrity.run.ledger import no_parts
 from integrity.run.where import Where
+from integrity.words import count
 from integrity.workflows import corpus
+from integrity.workflows.index import corpora
+from integrity.workflows.index.corpora import Corpora
 from integrity.workflows.index.job import Bundle
 from integrity.workflows.listener import Listener
 from integrity.workflows.reading import MEMORY
 
 _BUNDLE_BYTES, _BUNDLE_PIECES = 1 << 22, 4096
+
+Planned = tuple[Shard, list[StoredPiece | str]]  # each piece as stored, or the key under which it will be
 
 
 @dataclass(frozen=True)
@@ -29,70 +37,89 @@ class Request:
     output: Path
     text_fields: tuple[str, ...]
     where: Where
+    drop: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Plan:
+    begun: Manifest  # what the folder says of itself until the work is done
     draft: Manifest  # without its shards, and with only the segments that are kept
-    shards: list[tuple[Shard, list[StoredPiece | str]]]  # each piece as stored, or the key under which it will be
+    shards: list[Planned]
     bundles: list[Bundle]
+    changes: list[str]  # to what was indexed before
 
 
 def make_plan(request: Request, listener: Listener) -> Plan:
-    folder = request.output
-    check_claimable(folder, "an index", is_own=manifest.is_index(folder))
+    folder, where = request.output, request.where
     earlier = _earlier(request)
-    named = [_absolute(own) for own in request.corpora] or [MEMORY] * (request.memory is not None)
-    corpora, numbered = list(earlier.corpora), dict(sources.at_hand(folder, earlier))
-    corpora = [numbered.get(number, own) for number, own in enumerate(corpora)]
-    for argument, typed in zip(named, request.corpora or named, strict=True):
-        corpora += [argument] * (argument not in corpora)
-        numbered[corpora.index(argument)] = typed
-    if not corpora:
+    named = request.corpora or [MEMORY] * (request.memory is not None)
+    chosen = corpora.chosen(folder, earlier, named, request.drop)
+    if not chosen.labels:
         raise InputError("give the corpus to index: files, folders, globs or URLs.")
-    listing = corpus.listed(sorted(own for own in numbered.items() if own[1] != MEMORY), folder)
-    listing.shards += [Shard(MEMORY, MEMORY, None, "", number) for number, own in numbered.items() if own == MEMORY]
-    if not listing.shards and not earlier.shards:
-        raise corpus.no_documents([(own.name, own.reason) for own in listing.skipped], corpora)
-    corpus.check_shareable(listing.shards, request.where)
+    for label in chosen.resumed if named else ():
+        listener.warn(f"{label} is read too, since an earlier run began on it. --drop leaves it out.")
+    listing = corpus.listed([own for own in chosen.arguments.items() if own[1] != MEMORY], folder)
+    listing.shards += [Shard(MEMORY, MEMORY, None, "", at) for at, own in chosen.arguments.items() if own == MEMORY]
+    if not listing.shards and all(own.shard.corpus in chosen.dropped for own in earlier.shards):
+        raise corpus.no_documents([(own.name, own.reason) for own in listing.skipped], chosen.labels)
+    corpus.check_shareable(listing.shards, where)
     corpus.check_text_fields(listing.shards, earlier.settings.text_fields)
 
-    sound, lost = _sound_segments(
-        folder, earlier, listener, thorough=not request.where.part and not request.where.merge
-    )
-    shards, todo = _compared(earlier, listing, set(numbered), lost)
+    sound, lost = _sound_segments(folder, earlier, listener, thorough=not where.part and not where.merge)
+    fates = sources.fates(earlier.shards, listing.shards)
+    gone = [own for own in fates.gone if own.shard.corpus not in chosen.dropped]
+    if spoilt := next((own for own in gone if any(piece.key in lost for piece in own.pieces)), None):
+        raise InputError(
+            f"{spoilt.shard.name}: its part of the index is damaged, and it is not at hand. Name its corpus, or give "
+            f"--drop '{chosen.labels[spoilt.shard.corpus]}'."
+        )
+    shards, todo = _planned(earlier, chosen, listing.shards, fates.unchanged, lost)
+    shards = _named_apart([*((own.shard, list[StoredPiece | str](own.pieces)) for own in gone), *shards])
+    left = [own for own in earlier.left if own.corpus not in (*chosen.arguments, *chosen.dropped)]
+    left += [Left(*own[:4]) for own in listing.skipped]
+    # A corpus whose files have all moved to another, or been dropped, is forgotten.
+    used = sorted({*chosen.arguments, *(shard.corpus for shard, _ in shards)})
+    numbers = {number: place for place, number in enumerate(used)}
     draft = Manifest(
         settings=earlier.settings,
+        generation=earlier.generation + 1,
         folder=os.path.abspath(folder),
-        corpora=corpora,
-        left=[own for own in earlier.left if own.corpus not in numbered] + [Left(*own[:4]) for own in listing.skipped],
+        corpora=[chosen.labels[number] for number in used],
+        left=[msgspec.structs.replace(own, corpus=numbers[own.corpus]) for own in left if own.corpus in numbers],
         warnings=listing.warnings,
         segments=sound,
     )
-    return Plan(draft, shards, list(_bundled(todo)))
+    return Plan(
+        msgspec.structs.replace(earlier, finished=False, pending=chosen.pending),
+        draft,
+        sorted(((replace(own, corpus=numbers[own.corpus]), parts) for own, parts in shards), key=_order),
+        list(_bundled(todo)),
+        list(_changes(chosen, fates)),
+    )
+
+
+def _order(planned: Planned) -> int:
+    return planned[0].corpus
 
 
 def _earlier(request: Request) -> Manifest:
+    folder, where = request.output, request.where
+    check_claimable(folder, "an index", is_own=manifest.is_index(folder))
+    if request.drop and where.part:
+        raise InputError("--drop cannot be shared among parts. Give it with --merge, or in a run of its own.")
     wanted = settings.current(request.text_fields)
-    if not manifest.is_index(request.output):
+    if not manifest.is_index(folder):
+        if where.merge:
+            raise no_parts(folder)
         return Manifest(settings=wanted)
-    earlier = manifest.load(request.output, wanted)
-    if not earlier.finished:
-        return Manifest(settings=wanted)
+    earlier = manifest.load(folder, wanted)
     if request.text_fields and request.text_fields != earlier.settings.text_fields:
         raise InputError(
-            f"{request.output}: is an index of other settings: its --text-field is "
+            f"{folder}: is an index of other settings: its --text-field is "
             f"{', '.join(earlier.settings.text_fields) or 'not set'}. "
             "Leave the flag out, or choose another folder with -o."
         )
     return earlier
-
-
-def _absolute(argument: str) -> str:
-    """A URL's query may be a secret."""
-    if "://" in argument:
-        return argument.split("?")[0] if argument.lower().startswith("http") else argument
-    return argument if argument == STDIN else os.path.abspath(os.path.expanduser(argument))
 
 
 def _sound_segments(
@@ -111,32 +138,49 @@ def _sound_segments(
     return sound, lost
 
 
-def _compared(
-    earlier: Manifest, listing: Listing, listed: set[int], lost: set[str]
-) -> tuple[list[tuple[Shard, list[StoredPiece | str]]], list[tuple[str, Piece]]]:
-    """A corpus that is not at hand stays as it is. Of one that is, files that have gone are dropped."""
-    shards: list[tuple[Shard, list[StoredPiece | str]]] = []
-    for own in (own for own in earlier.shards if own.shard.corpus not in listed):
-        if any(piece.key in lost for piece in own.pieces):
-            raise InputError(
-                f"{own.shard.name}: its part of the index is damaged, and it is not at hand. Name its corpus."
-            )
-        shards.append((own.shard, list(own.pieces)))
-    before, todo = {(own.shard.corpus, own.shard.relative): own for own in earlier.shards}, []
-    for shard in listing.shards:
-        stored = before.get((shard.corpus, shard.relative))
-        kept = stored.pieces if stored and sources.is_unchanged(stored, shard) else []
+def _planned(
+    earlier: Manifest, chosen: Corpora, listed: Sequence[Shard], unchanged: dict[int, StoredShard], lost: set[str]
+) -> tuple[list[Planned], list[tuple[str, Piece]]]:
+    """And the pieces to read, each with its key."""
+    shards: list[Planned] = []
+    todo = []
+    for at, shard in enumerate(listed):
+        stored, label = unchanged.get(at), chosen.labels[shard.corpus]
+        kept = stored.pieces if stored else []
         usable = {own.span: own for own in kept if own.key not in lost and not own.coverage.unread}
         parts: list[StoredPiece | str] = []
         for piece in [Piece(shard, own.span) for own in kept] or pieces(shard):
             # What has no identity is read anew each time that the index is finished, or if it is a stream, always.
-            nonce = os.urandom(8) if corpus.is_local_only(shard) else earlier.checksum
-            key = key_of(earlier.settings, shard.location.split("?")[0], shard.identity, piece.span, nonce)
+            nonce = os.urandom(8) if corpus.is_local_only(shard) else earlier.generation
+            key = key_of(earlier.settings, label, shard.relative, shard.identity, piece.span, nonce)
             parts.append(usable.get(piece.span, key))
             todo += [(key, piece)] * (piece.span not in usable)
-        name = stored.shard.name if stored and kept else shard.name
-        shards.append((replace(shard, name=name, location=shard.name if shard.is_remote else shard.location), parts))
-    return sorted(shards, key=lambda own: own[0].corpus), todo
+        location = shard.name if shard.is_remote else shard.location
+        name = stored.shard.name if stored and stored.shard.location == location else shard.name
+        shards.append((replace(shard, name=label if label.startswith("<") else name, location=location), parts))
+    return shards, todo
+
+
+def _named_apart(shards: list[Planned]) -> list[Planned]:
+    """Relative paths that were typed in different folders may be the same."""
+    names = Counter(shard.name for shard, _ in shards)
+    return [(replace(own, name=own.location) if names[own.name] > 1 else own, parts) for own, parts in shards]
+
+
+def _changes(chosen: Corpora, fates: sources.Fates) -> Iterator[str]:
+    def some(stored: Sequence[StoredShard]) -> str:
+        return f"{count(len(stored), 'file')} ({stored[0].shard.name}{' and others' * bool(stored[1:])})"
+
+    if fates.changed:
+        yield f"what was indexed of {some(fates.changed)} is replaced, since the bytes may have changed."
+    if dropped := [own for own in fates.gone if own.shard.corpus in chosen.dropped]:
+        yield f"{some(dropped)} dropped."
+    if gone := [own for own in fates.gone if own.shard.corpus in chosen.arguments.keys() - chosen.dropped]:
+        label = chosen.labels[gone[0].shard.corpus]
+        yield (
+            f"the index keeps {some(gone)} that the corpus no longer has. To keep only what is there now, "
+            f"index '{label}' with --drop '{label}'."
+        )
 
 
 def _bundled(todo: Sequence[tuple[str, Piece]]) -> Iterator[Bundle]:

@@ -40,7 +40,9 @@ def execute(request: Request, listener: Listener) -> PartDone | None:
     from integrity.workflows.scan import job
 
     shortlister = _shortlister(plan, request, listener)
-    with open_ledger(request.output, where.part, lambda result: not job.decode(result).coverage.unread) as ledger:
+    with open_ledger(
+        request.output, where.part, lambda result: not job.decode(result).coverage.unread, beside_parts=where.merge
+    ) as ledger:
         items = [benchmark.items for benchmark in plan.benchmarks]
         needles = prepare(items, [entry.canary for entry in plan.canaries])
         probes = indexed.probes_of(needles) if plan.indexes else None
@@ -67,6 +69,8 @@ def execute(request: Request, listener: Listener) -> PartDone | None:
             )
         if not where.part:
             finisher.begin()
+        elif todo:
+            finisher.withdraw()
         targets = counter.prepare(items, rules) if rules else None
         if todo and not where.ray:  # load the kernels before the workers start
             warm_up()
@@ -88,7 +92,7 @@ def execute(request: Request, listener: Listener) -> PartDone | None:
             )
         if missing:
             finisher.warn(f"{unfinished(missing.values())}.")
-        reasons = {at: f"part {part} is missing" for at, part in missing.items()}
+        reasons = {at: unfinished([part]) for at, part in missing.items()}
         finisher.write(_findings(plan, answers, ledger, keys, reasons), rules, targets)
         if not missing:
             ledger.keep_only(keys.values())

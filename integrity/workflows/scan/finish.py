@@ -29,6 +29,11 @@ class Finisher:
         layout.begin(self._output, self._described)
         self._has_begun = True
 
+    def withdraw(self) -> None:
+        """For a part, which writes no results, and must not leave an earlier scan's to be taken for its own."""
+        if (self._output / manifest.NAME).exists():
+            layout.withdraw(self._output, self._described)
+
     def get_ready(self) -> bool:
         """Do one more step of what can be done early, if there is one. Each is too short to keep a worker waiting."""
         return next(self._steps, None) is not None

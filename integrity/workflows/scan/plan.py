@@ -3,7 +3,7 @@
 import dataclasses
 import filecmp
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,14 @@ from integrity.benchmark.item import Benchmark
 from integrity.benchmark.load import load
 from integrity.errors import InputError
 from integrity.indexes.manifest import is_index
+from integrity.indexes.sources import is_copy
 from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, judge
 from integrity.run.where import Where
 from integrity.workflows import corpus
 from integrity.workflows.cutoff import material_named, snapshots
 from integrity.workflows.reading import MEMORY
-from integrity.workflows.scan import indexed
-from integrity.workflows.scan.indexed import SavedIndex, Stored
+from integrity.workflows.scan.saved import NONE, SavedIndex, Stored, notes, open_index
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, exported to ONNX
 SIMILARITY = 0.76  # set by perf/reworded.py
@@ -88,7 +88,7 @@ def make_plan(request: Request) -> Plan:
     files = [Path(part.path) for benchmark in benchmarks for part in benchmark.parts if part.path]
     listing, indexes = _corpora(request, files)
     every: list[tuple[Piece, Stored | None]] = [(piece, None) for shard in listing.shards for piece in pieces(shard)]
-    every += [own for index in indexes for own in index.pieces]
+    every += _once(indexes, listing.shards)
     skipped = [*listing.skipped, *(own for index in indexes for own in index.skipped)]
     if not every:
         raise corpus.no_documents([(entry.name, entry.reason) for entry in skipped], request.corpora)
@@ -96,14 +96,13 @@ def make_plan(request: Request) -> Plan:
     warnings += [
         f"{own.name} was left out of the corpus: {own.reason}." for own in skipped if own.status == "excluded"
     ][:20]
-    warnings += _copies(files, listing.shards)
-    warnings += [note for index in indexes for note in indexed.notes(index)]
+    warnings += _copies(files, listing.shards, indexes)
+    warnings += [note for index in indexes for note in notes(index)]
     if indexes and any(not entry.from_registry for entry in canaries):
         warnings.append("Canaries are not searched for in an index, since it cannot be sure to find them.")
+    canaries = [] if indexes and not listing.shards else canaries
     every.sort(key=lambda own: own[0].shard.corpus)
-    return Plan(
-        benchmarks, [] if indexes else canaries, list(request.corpora), every, skipped, indexes, None, warnings, cutoffs
-    )
+    return Plan(benchmarks, canaries, list(request.corpora), every, skipped, indexes, None, warnings, cutoffs)
 
 
 def _corpora(request: Request, benchmark_files: Sequence[Path]) -> tuple[Listing, list[SavedIndex]]:
@@ -123,16 +122,22 @@ def _corpora(request: Request, benchmark_files: Sequence[Path]) -> tuple[Listing
     listing = corpus.listed([own for own in numbered.items() if own[0] not in saved], request.output, exclude)
     corpus.check_shareable(listing.shards, request.where)
     once = {Path(name).expanduser().resolve(): number for number, name in reversed(saved.items())}.values()
-    indexes = [
-        indexed.open_index(saved[number], number, request.read_back, request.output, exclude) for number in sorted(once)
-    ]
+    indexes = [open_index(saved[number], number, request.read_back, request.output, exclude) for number in sorted(once)]
     _check_for_indexes(request, indexes)
     corpus.check_text_fields(listing.shards, request.text_fields)
     return listing, indexes
 
 
+def _once(indexes: Sequence[SavedIndex], streamed: Sequence[Shard]) -> Iterator[tuple[Piece, Stored]]:
+    """A file that is also read whole, or that an earlier index has too, counts once."""
+    seen = {(shard.location, shard.identity) for shard in streamed if shard.identity}
+    for index in indexes:
+        yield from (own for own in index.pieces if (own[0].shard.location, own[0].shard.identity) not in seen)
+        seen |= {(piece.shard.location, piece.shard.identity) for piece, stored in index.pieces if stored.at_hand}
+
+
 def _check_for_indexes(request: Request, indexes: Sequence[SavedIndex]) -> None:
-    if request.read_back and (not indexes or (indexes[1:] and request.read_back != (indexed.NONE,))):
+    if request.read_back and (not indexes or (indexes[1:] and request.read_back != (NONE,))):
         raise InputError("--read-back says where the text behind an index is. Give it with one index as the corpus.")
     needs_text = {"--rules": request.rules, "--reworded": request.reworded, "--canary": request.canaries}
     for index in indexes:
@@ -176,13 +181,22 @@ def _canaries(benchmarks: Sequence[Benchmark], given: Sequence[str], registry: R
     return [CanaryEntry(canary, source) for canary, source in sources.items()] + known
 
 
-def _copies(files: Sequence[Path], shards: Sequence[Shard]) -> list[str]:
+def _copies(files: Sequence[Path], shards: Sequence[Shard], indexes: Sequence[SavedIndex]) -> list[str]:
     by_size = {path.stat().st_size: path for path in files if path.is_file()}
-    return [
-        f"{shard.name} is a byte-for-byte copy of the benchmark file {by_size[shard.size]}."
+    copies = [
+        (shard.name, by_size[shard.size])
         for shard in shards
         if shard.size in by_size
         and not shard.is_remote
         and os.access(shard.location, os.R_OK)
         and filecmp.cmp(shard.location, by_size[shard.size], shallow=False)
-    ][:20]
+    ]
+    copies += [
+        (own.shard.name, path)
+        for index in indexes
+        for own in index.manifest.shards
+        if (path := by_size.get(own.shard.size or -1))
+        and all(left.name != own.shard.name for left in index.skipped)
+        and is_copy(own, path)
+    ]
+    return [f"{name} is a byte-for-byte copy of the benchmark file {path}." for name, path in copies[:20]]

@@ -1,0 +1,130 @@
+"""Opens a saved index in the place of a corpus, and finds the text behind it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from corpora_adapters.discover import Listing, Skipped
+from corpora_adapters.shards import Piece, Shard
+from integrity.audit.manifest import IndexEntry
+from integrity.errors import InputError
+from integrity.indexes import manifest, sources
+from integrity.indexes.manifest import Manifest, StoredPiece, StoredShard
+from integrity.workflows import corpus
+
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A piece of a corpus, as an index has it."""
+
+    piece: StoredPiece
+    at_hand: bool
+
+
+@dataclass(frozen=True)
+class SavedIndex:
+    folder: Path
+    manifest: Manifest
+    entry: IndexEntry
+    pieces: list[tuple[Piece, Stored]]
+    skipped: list[Skipped]
+
+
+def open_index(
+    argument: str, number: int, read_back: Sequence[str], output: Path, exclude: Callable[[Path], str]
+) -> SavedIndex:
+    """`number` is its place among the corpora of the scan. `exclude` says why a local file is no part of it."""
+    from integrity.indexes import settings
+
+    folder = Path(argument).expanduser()
+    saved = manifest.load(folder, settings.current())
+    if not saved.finished:
+        raise InputError(
+            f"{folder}: the index is not finished: a run began on {', '.join(saved.pending[:3]) or 'changed files'}. "
+            f"Finish it with `integrity index -o {argument}`."
+        )
+    if read_back:
+        places = [] if list(read_back) == [NONE] else list(enumerate(read_back))
+    else:
+        places = list(sources.at_hand(folder, saved))
+    listing = corpus.listed(places, output) if places else Listing()
+    found = sources.paired(saved.shards, listing.shards)
+    if read_back and places and not any(found):
+        raise InputError(f"--read-back {read_back[0]}: holds none of the files that {folder} is an index of.")
+    refresh = " ".join(["integrity index", *read_back, "-o", argument]).split("?")[0]
+    remedy = f"Run `{refresh}` to bring it up to date, or give --read-back none to use it as it is."
+    known = set(found)
+    if added := [own.name for own in listing.shards if own not in known and not exclude(Path(own.location))]:
+        raise InputError(
+            f"{folder}: the index is stale: it lacks {added[0]}{' and others' * bool(added[1:])}. {remedy}"
+        )
+    skipped = [Skipped(own.name, number, own.status, own.reason) for own in saved.left]
+    skipped += [own._replace(corpus=number) for own in _newly_unread(saved, found, listing)]
+    pieces = []
+    for stored, now in zip(saved.shards, found, strict=True):
+        if reason := _why_excluded(folder, saved, stored, now, exclude):
+            skipped.append(Skipped(stored.shard.name, number, "excluded", reason))
+            continue
+        now = now if now and now.identity else None
+        if now and not sources.is_unchanged(stored, now):
+            raise InputError(f"{folder}: the index is stale: {now.name} has changed since it was indexed. {remedy}")
+        shard = replace(
+            now or replace(stored.shard, identity=""),
+            name=stored.shard.name,
+            relative=stored.shard.relative,
+            corpus=number,
+        )
+        pieces += [(Piece(shard, own.span), Stored(own, now is not None)) for own in stored.pieces]
+    had = {own.at_hand for _, own in pieces}
+    guarantee = saved.settings.gram + saved.settings.window - 1
+    entry = IndexEntry(
+        argument,
+        saved.settings.method,
+        guarantee,
+        saved.checksum,
+        "some" if len(had) > 1 else "all" if True in had else NONE,
+    )
+    return SavedIndex(folder, saved, entry, pieces, skipped)
+
+
+def _why_excluded(
+    folder: Path, saved: Manifest, stored: StoredShard, now: Shard | None, exclude: Callable[[Path], str]
+) -> str:
+    """Also without its text, a file is known by its bytes and by where it was or has moved to."""
+    location = (now or stored.shard).location
+    for path in map(Path, (location, sources.moved(folder, saved, location)) if os.path.isabs(location) else ()):
+        if (reason := exclude(path)) and sources.is_copy(stored, path):
+            return reason
+    return ""
+
+
+def _newly_unread(saved: Manifest, found: Sequence[Shard | None], listing: Listing) -> list[Skipped]:
+    """Such as a dead link. It does no harm where the index has the file, or already says that it lacks it."""
+    unread = [own for own in listing.skipped if own.status == "unread"]
+    known = {own.shard.relative for own, now in zip(saved.shards, found, strict=True) if unread and not now}
+    known |= {os.path.basename(own.name) for own in saved.left if own.status == "unread"}
+    return [
+        own
+        for own in unread
+        for parts in [Path(own.name).parts]
+        if known.isdisjoint("/".join(parts[at:]) for at in range(len(parts)))
+    ]
+
+
+def notes(index: SavedIndex) -> Iterator[str]:
+    """What a reader of the audit must know."""
+    entry = index.entry
+    yield (
+        f"{entry.name} is an index: it finds every copy that keeps {entry.guarantee} words in a row, and can miss "
+        "others that a scan of the text would find."
+    )
+    if entry.read_back != "all":
+        yield (
+            f"{'Some of the' if entry.read_back == 'some' else 'The'} text behind {entry.name} was not read back, "
+            "so matches in it rest on fingerprints alone, without excerpts or answers. --read-back says where the "
+            "corpus is."
+        )
+    yield from index.manifest.warnings

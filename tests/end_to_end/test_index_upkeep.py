@@ -1,0 +1,137 @@
+"""Adding to an index, and bringing it up to date, never loses what it held."""
+
+import http.server
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import integrity
+from integrity.workflows.index import execute
+from tests.samples import ABSENT, LEAK, OTHER, filler, flagged, lines, put
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    put(tmp_path / "lab/corpus/a.jsonl", lines([LEAK, filler(40)]))
+    return put(tmp_path / "lab/corpus/b.jsonl", lines([OTHER])).parent
+
+
+@pytest.fixture
+def index(corpus):
+    return integrity.index(corpus, corpus.with_name("index")).path
+
+
+def stopped(cli, monkeypatch, *arguments):
+    with monkeypatch.context() as patch:
+        patch.setattr(execute, "_merge", lambda *arguments: (_ for _ in ()).throw(KeyboardInterrupt))
+        assert cli("index", *arguments).code == 130
+
+
+@pytest.mark.parametrize("stream", ["-", "/dev/stdin", None])
+def test_each_stream_is_added(bench, tmp_path, stream):
+    for text in (LEAK, OTHER):
+        if stream:
+            command = [sys.executable, "-m", "integrity", "index", stream, "-o", tmp_path / "index"]
+            subprocess.run(command, input=lines([text]), check=True, capture_output=True)
+        else:
+            integrity.index([filler(20), text], tmp_path / "index")
+    assert integrity.index(None, tmp_path / "index").files == 2
+    audit = integrity.scan(bench, tmp_path / "index")
+    assert flagged(audit) == {"leak", "other"} and len(set(audit.matches["shard"].to_pylist())) == 2
+
+
+class Download(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        data = lines([(LEAK if "id=1" in self.path else OTHER).ljust(300)])
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(data)))
+        self.send_header("Last-Modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_urls_differ_by_their_query_but_not_by_their_signature(bench, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Download) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/get.jsonl"
+        integrity.index([f"{url}?id=1&X-Amz-Signature=hush", f"{url}?id=2&token=hush"], tmp_path / "index")
+        built = integrity.index(f"{url}?id=1&X-Amz-Signature=renewed", tmp_path / "index")
+        server.shutdown()
+    assert built.documents == 2 and flagged(integrity.scan(bench, built.path)) == {"leak", "other"}
+    assert "hush" not in (built.path / "index.json").read_text()
+
+
+def test_a_stopped_extension_is_refused_until_it_is_finished_or_dropped(cli, bench, index, tmp_path, monkeypatch):
+    more = put(tmp_path / "more.jsonl", lines([ABSENT]))
+    stopped(cli, monkeypatch, more, "-o", index)
+    assert f"a run began on {more}" in cli("scan", bench, index).err
+    shutil.copytree(index, twin := index.with_name("twin"))
+    assert cli("index", "-o", index).code == 0 and flagged(integrity.scan(bench, index)) == {"leak", "other", "absent"}
+    more.unlink()
+    assert "Give that corpus again" in cli("index", "-o", twin).err
+    assert cli("index", "-o", twin, "--drop", more).code == 0
+    assert flagged(integrity.scan(bench, twin)) == {"leak", "other"}
+
+
+def test_a_file_that_has_gone_stays_until_it_is_dropped(cli, bench, corpus, index):
+    (corpus / "b.jsonl").unlink()
+    assert "b.jsonl) that the corpus no longer has" in cli("index", "-o", index).err
+    assert flagged(integrity.scan(bench, index)) == {"leak", "other"}
+    assert "b.jsonl) dropped" in cli("index", corpus, "-o", index, "--drop", corpus).err
+    assert flagged(integrity.scan(bench, index)) == {"leak"}
+
+
+def test_a_corpus_is_dropped_by_name(cli, bench, corpus, index):
+    integrity.index([filler(9), ABSENT], index)
+    assert f"which has {corpus}, <memory>" in cli("index", "-o", index, "--drop", "other").err
+    assert integrity.index(None, index, drop=corpus).documents == 2
+    assert flagged(integrity.scan(bench, index)) == {"absent"}
+    assert cli("index", "-o", index, "--drop", "<memory>").code == 2
+    assert flagged(integrity.scan(bench, index)) == {"absent"}
+
+
+def test_a_renamed_corpus_is_known_by_its_bytes(cli, bench, corpus, index, tmp_path):
+    before = set(os.listdir(index / "fingerprints"))
+    put(corpus.rename(tmp_path / "renamed") / "c.jsonl", lines([ABSENT]))
+    assert f"`integrity index renamed -o {index}`" in cli("scan", bench, index, "--read-back", "renamed").err
+    assert cli("index", "renamed", "-o", index, "--json").json["documents"] == 4
+    audit = integrity.scan(bench, index)
+    assert "text-all" in audit.signature and len(flagged(audit)) == 3
+    assert before < set(os.listdir(index / "fingerprints"))
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_another_corpus_beside_a_moved_index_is_not_taken_for_its_own(cli, bench, corpus, index, tmp_path, is_there):
+    put(tmp_path / "home/corpus/a.jsonl", lines([ABSENT]))
+    index = index.rename(tmp_path / "home/index")
+    if not is_there:
+        shutil.rmtree(corpus)
+    assert cli("index", "-o", index).code == 0
+    audit = integrity.scan(bench, index)
+    assert flagged(audit) == {"leak", "other"} and f"text-{'all' if is_there else 'none'}" in audit.signature
+
+
+def test_the_same_relative_path_in_two_folders_gets_two_names(bench, tmp_path, monkeypatch):
+    for folder, text in (("one", LEAK), ("two", OTHER)):
+        monkeypatch.chdir(put(tmp_path / folder / "data/x.jsonl", lines([text])).parents[1])
+        integrity.index("data", tmp_path / "index")
+    shards = integrity.scan(bench, tmp_path / "index").matches["shard"].to_pylist()
+    assert shards == [str(tmp_path / folder / "data/x.jsonl") for folder in ("one", "two")]
+
+
+def test_an_index_is_no_corpus_for_another(cli, corpus, index):
+    outcome = cli("index", corpus, index, "-o", "second")
+    assert outcome.code == 2 and f"{index}: is an index" in outcome.err
+
+
+def test_a_first_build_that_finds_no_text_leaves_nothing_in_the_way(cli, corpus, tmp_path):
+    assert "no documents" in cli("index", put(tmp_path / "empty.jsonl", b""), "-o", "index").err
+    assert cli("index", corpus, "-o", "index").err == ""
