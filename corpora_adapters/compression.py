@@ -17,7 +17,7 @@ else:
     from backports import zstd
 
 _INPUT = 1 << 19
-_OUTPUT = 2 * BLOCK  # more than that much input usually holds, so that a call seldom has to keep any
+_OUTPUT = 1 << 15  # the most that a decompressor gives without joining buffers of its own
 _CAREFUL_INPUT = 4
 
 
@@ -71,7 +71,28 @@ def without_suffix(name: str) -> str:
 
 
 def decompress(codec: Codec, read: Callable[[int], bytes]) -> Iterator[bytes]:
-    """Yield all that can be recovered, then raise UnreadableError if that is not all there was."""
+    """Yield all that can be recovered, then raise UnreadableError if that is not all there was.
+
+    A block ends with a line where it can, which spares a reader of lines another copy of it.
+    """
+    held: list[bytes] = []
+    size = 0
+    try:
+        for portion in _portions(codec, read):
+            size += len(portion)
+            if size >= 2 * BLOCK and ((end := portion.rfind(b"\n") + 1) or size >= 3 * BLOCK):
+                end = end or len(portion)
+                block, held, size = b"".join([*held, portion[:end]]), [portion[end:]], len(portion) - end
+                yield block
+            else:
+                held.append(portion)
+    except Exception:
+        yield b"".join(held)
+        raise
+    yield b"".join(held)
+
+
+def _portions(codec: Codec, read: Callable[[int], bytes]) -> Iterator[bytes]:
     pending = read(_INPUT)
     while pending:
         frame = codec.decompressor()

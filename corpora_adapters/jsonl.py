@@ -82,7 +82,9 @@ def line_blocks(source: Source) -> Iterator[bytes | None]:
     begun: list[bytes | memoryview] = []  # a line that earlier blocks left unfinished
     while left > 0 and (block := stream.read1(int(min(left, 1 << 30)))):
         left -= len(block)
-        if whole := block.rfind(b"\n") + 1:
+        if not begun and block.endswith(b"\n"):
+            yield block
+        elif whole := block.rfind(b"\n") + 1:
             view = memoryview(block)
             lines, begun = b"".join([*begun, view[:whole]]), [view[whole:]] if whole < len(block) else []
             yield lines

@@ -106,7 +106,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and take cores from the workers
-    gc.set_threshold(200_000)  # loading a benchmark makes many objects and no cycles
+    gc.set_threshold(1_000_000)  # loading a benchmark makes many objects and no cycles
     code = run(sys.argv[1:])
     with contextlib.suppress(OSError):
         sys.stdout.flush()

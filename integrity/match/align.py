@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.match.jit import U64, Array, Record, hot, step
-from integrity.match.machine import count_ones, load8, trailing_zeros
+from integrity.match.machine import count_ones, least_before, load8, trailing_zeros
 from integrity.match.tokens import MARKUP, NUMBER, SENTENCE, SYMBOL, USED, WORD
 
 LONGEST = 1200  # tokens of one part that are aligned
@@ -59,12 +59,12 @@ def new_board() -> Board:
         np.empty(LONGEST, STEP),
         np.empty(WIDEST + 1, np.uint64),
         np.empty((3, WIDEST + 1), np.int32),
-        np.empty((2, WIDEST + 1), np.int64),
+        np.empty((2, WIDEST + 8), np.int64),
         np.empty(WIDEST + 9, np.uint8),
     )
 
 
-@step
+@hot
 def _is_typo(ours: Array, a: Record, theirs: Array, b: Record) -> bool:
     """One letter changed, added, dropped or swapped with its neighbour."""
     shorter, longer = min(a.size, b.size), max(a.size, b.size)
@@ -82,7 +82,7 @@ def _is_typo(ours: Array, a: Record, theirs: Array, b: Record) -> bool:
     return bool(longer >= 4 and changed <= 1)
 
 
-@step
+@hot
 def _is_joined(text: Array, whole: Record, other: Array, first: Record, second: Record) -> bool:
     """Whether one word is two others run together: "Janets", "80000", a word hyphenated at a line's end."""
     for offset in range(first.size):
@@ -153,7 +153,7 @@ def _mark_odd(a: Record, before: int, slack: int, width: int, board: Board) -> N
         odd[width + offset] = 0
 
 
-@step
+@hot
 def _match_oddly(ours: Array, part: Array, i: int, theirs: Array, window: Array, j: int, costs: Array) -> None:
     a, b = part[i - 1], window[j - 1]
     lost, cell = a.weight * _SCALE, costs[i % 3, j]
@@ -175,9 +175,9 @@ def _move_along(row: Array, width: int, jump: int, moves: Array, board: Board) -
     least = running = _NEVER
     for column in range(width):
         least = min(least, (row[U64(column)] & -_MOVES) * _COLUMNS + column)
-    for column in range(width):
-        cheapest[U64(column)] = running
-        running = min(running, (row[U64(column)] & -_MOVES) - inserted[U64(column)])
+        cheapest[U64(column)] = (row[U64(column)] & -_MOVES) - inserted[U64(column)]
+    for column in range(0, width, 8):
+        running = least_before(cheapest, column, running)
     best = least & _COLUMNS - 1
     landing = least // _COLUMNS + jump + _JUMPED
     for column in range(width):

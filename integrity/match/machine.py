@@ -103,6 +103,13 @@ def probe_eight(words: Array, at: int, bloom: Array, zero: int) -> Hash:
     return found
 
 
+def least_before(values: Array, at: int, least: int) -> int:
+    """Replace each of eight values by the least of `least` and those before it. Returns the least of all."""
+    for k in range(at, at + 8):
+        values[k], least = least, min(least, int(values[k]))
+    return least
+
+
 def trailing_zeros(bits: Hash) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
 

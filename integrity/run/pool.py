@@ -1,6 +1,7 @@
 """Worker processes that may die. A task whose worker dies is tried again in a new one."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import pickle
@@ -151,6 +152,8 @@ class Pool(Generic[T, R]):
 
 def _serve(job: Callable[[Any, Report], Any], connection: Connection, inherited: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    gc.freeze()  # a collection would touch, and so copy, all that the parent holds
+    gc.set_threshold(50_000)
     for other in inherited:  # so that the pipe breaks, and this worker ends, when the parent is killed
         other.close()
     unsent, last = 0, time.monotonic()

@@ -166,6 +166,20 @@ def test_machine_operations_do_what_their_bodies_say(data):
     assert outputs[0][1].tolist() == outputs[1][1].tolist()
 
 
+def running_least(values, least):
+    return machine.least_before(values, 1, least)
+
+
+compiled_least = kernel(running_least)
+
+
+@given(st.lists(st.integers(-(2**62), 2**62), min_size=11, max_size=11))
+def test_the_running_least_is_numpys(numbers):
+    for run in (running_least, compiled_least):
+        values, expected = np.array(numbers[1:]), np.minimum.accumulate([numbers[0], *numbers[2:10]]).tolist()
+        assert run(values, numbers[0]) == expected[-1] and values.tolist() == [numbers[1], *expected[:-1], numbers[10]]
+
+
 def test_a_kernel_that_reads_out_of_bounds_fails():
     with pytest.raises(IndexError):
         compiled_operations(np.zeros(10, np.uint8), np.zeros(160, np.uint8), np.zeros(10, np.uint64))

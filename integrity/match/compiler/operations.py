@@ -174,6 +174,17 @@ def probe_eight(builder: Any, words: Memory, bloom: Memory) -> Any:
     return (wanted & found).equals(wanted).bits()
 
 
+@_operation(types.int64, _PLACE, types.int64)
+def least_before(builder: Any, values: Memory, least: Any) -> Any:
+    running = values.load(8)
+    for step in (1, 2, 4):
+        running = running.through("llvm.smin.v8i64", running.lanes([max(lane - step, 0) for lane in range(8)]))
+    first = Vector(builder, running.like(range(8))).equals(0)
+    before = running.lanes([0, *range(7)]).unless(first, least)
+    values.store(before.through("llvm.smin.v8i64", before.like(least)))
+    return builder.extract_element(running.through("llvm.smin.v8i64", running.like(least)).value, I32(7))
+
+
 @_operation(types.int64, types.uint64)
 def trailing_zeros(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, I1(0))
