@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from isal import igzip, igzip_lib
 
-from corpora_adapters.batch import BLOCK
+from corpora_adapters.batch import BLOCK, TURN
 from corpora_adapters.errors import UnreadableError
 
 if sys.version_info >= (3, 14):
@@ -76,13 +76,14 @@ def decompress(codec: Codec, read: Callable[[int], bytes]) -> Iterator[bytes]:
     A block ends with a line where it can, which spares a reader of lines another copy of it.
     """
     held: list[bytes] = []
-    size = 0
+    size, wanted = 0, 2 * _OUTPUT  # the first block may be all that is asked for
     try:
         for portion in _portions(codec, read):
             size += len(portion)
-            if size >= 2 * BLOCK and ((end := portion.rfind(b"\n") + 1) or size >= 3 * BLOCK):
+            if size >= wanted and ((end := portion.rfind(b"\n") + 1) or size >= wanted + BLOCK):
                 end = end or len(portion)
                 block, held, size = b"".join([*held, portion[:end]]), [portion[end:]], len(portion) - end
+                wanted = TURN
                 yield block
             else:
                 held.append(portion)

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from corpora_adapters import compression, encoding, limits, records
-from corpora_adapters.batch import Batch, Positions, has_words
+from corpora_adapters.batch import BLOCK, TURN, Batch, Positions, has_words
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.source import Source
 from corpora_adapters.stream import Stream
@@ -79,22 +79,29 @@ def line_blocks(source: Source) -> Iterator[bytes | None]:
             stream = Stream.of(source.file)
             start += _skip_line(stream) - 1
         left = end - start - (source.mark if not source.span[0] else 0)
+    whole: list[bytes | memoryview] = []
     begun: list[bytes | memoryview] = []  # a line that earlier blocks left unfinished
+    size, wanted = 0, 0  # the first lines come at once, since they may be all that is asked for
     while left > 0 and (block := stream.read1(int(min(left, 1 << 30)))):
-        left -= len(block)
-        if not begun and block.endswith(b"\n"):
-            yield block
-        elif whole := block.rfind(b"\n") + 1:
+        left, size = left - len(block), size + len(block)
+        if end := block.rfind(b"\n") + 1:
             view = memoryview(block)
-            lines, begun = b"".join([*begun, view[:whole]]), [view[whole:]] if whole < len(block) else []
-            yield lines
-            del lines
+            whole += [*begun, view[:end] if end < len(block) else block]
+            begun = [view[end:]] if end < len(block) else []
         else:
             begun.append(block)
-            if sum(map(len, begun)) >= limits.DOCUMENT_BYTES:
-                begun = []
-                yield None
-                left -= _skip_line(stream)
+        is_too_long = not end and sum(map(len, begun)) >= limits.DOCUMENT_BYTES
+        if whole and (size >= wanted or is_too_long):
+            lines, whole, size, wanted = b"".join(whole), [], 0, TURN - BLOCK
+            yield lines
+            del lines
+        if is_too_long:
+            begun = []
+            yield None
+            left -= _skip_line(stream)
+    if whole:
+        lines, whole = b"".join(whole), []
+        yield lines
     if begun:
         room = limits.DOCUMENT_BYTES - sum(map(len, begun))
         rest = stream.readline(max(room, 1))
