@@ -1,6 +1,6 @@
-"""The saved index: its size and speed on 4 GB, and what it finds in the challenge.
+"""The saved index: its size and speed on 4 GB, and what it finds in the challenge and in real pairs.
 
-python perf/saved_index.py [speed] [detection]
+python perf/saved_index.py [speed] [detection] [real]
 """
 
 import json
@@ -62,7 +62,18 @@ def detection(folder):
         print(f"| {kind} | {' | '.join(f'{own:.2%}' if kind == 'no leak' else f'{own:.1%}' for own in shares)} |")
 
 
+def real(folder):
+    """What becomes of the items that a scan of the text calls contaminated."""
+    index = integrity.index(DATA / "training", folder / "index").path
+    for name in ("gsm8k", "humaneval", "mbpp", "math500", "mmlu"):
+        streamed, looked_up = (
+            integrity.scan(DATA / "benchmarks" / name, own).items["verdict"].to_pylist()
+            for own in (DATA / "training", index)
+        )
+        print(name, dict(Counter(b for a, b in zip(streamed, looked_up, strict=True) if a == "contaminated")))
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("speed", "detection"):
+    for name in sys.argv[1:] or ("speed", "detection", "real"):
         with tempfile.TemporaryDirectory() as scratch:
-            {"speed": speed, "detection": detection}[name](Path(scratch))
+            {"speed": speed, "detection": detection, "real": real}[name](Path(scratch))

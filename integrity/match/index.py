@@ -141,8 +141,9 @@ def _compare_repeated(items: Sequence[Item], traits: Array) -> set[int]:
         several = 2 if len(question) < 100 else 3
         if len({items[row].context for row in rows}) >= several:
             by_context.update(rows)
-        elif len({frozenset(items[row].choices) for row in rows}) >= several:
-            traits["needs_choices"][rows] = True
+        elif len({frozenset(items[row].choices) for row in rows} - {frozenset()}) >= several:
+            for row in rows:
+                traits["needs_choices" if items[row].choices else "needs_answer"][row] = True
         elif len({items[row].answer for row in rows}) >= 3:
             traits["needs_answer"][rows] = True
     by_context.update(row for row in by_question.get("", ()) if items[row].context)

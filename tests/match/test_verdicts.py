@@ -222,3 +222,12 @@ def test_edits_outside_a_templates_slots_do_not_hide_it():
         template.format(name, 10 + n, 50 + n, name) for n, name in enumerate(["Ann", "Bob", "Cyrus", "Dara", "Emil"])
     ]
     assert flagged(integrity.scan(items, [items[0].replace("buys", "purchases").replace("market", "store")])) == {"0"}
+
+
+def test_a_question_that_a_benchmark_has_with_and_without_choices_is_no_generic_stem():
+    question, answer = "What happens to a brass sundial if you leave it in sea water overnight?", "It tarnishes"
+    versions = [
+        {"id": "open", "question": question, "answer": answer, "choices": []},
+        {"id": "closed", "question": question, "answer": answer, "choices": [answer, "It melts", "It floats"]},
+    ]
+    assert flagged(integrity.scan(versions, [f"Q: {question}\nA: {answer}."])) == {"open", "closed"}
