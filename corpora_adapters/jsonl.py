@@ -172,6 +172,8 @@ def _check_lines(block: bytes, batch: Batch, source: Source) -> int:
                 or (len(line) > 32 and encoding.is_binary(line[:4096]))
             ):
                 source.fault(row, "holds binary data in place of records; fetch the file again")
+            elif b"}\r{" in line:
+                source.fault(row, "its lines end in a bare carriage return; save it with line feeds")
             elif end == len(block) and line.lstrip().startswith((b"{", b"[")) and not source.stream.fault:
                 source.fault(row, "the file ends in the middle of a record; fetch it again")
     return broken

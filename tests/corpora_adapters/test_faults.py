@@ -32,6 +32,20 @@ def test_a_cut_shard_keeps_its_hits_and_is_named(cli, bench, tmp_path, suffix):
     assert not (tmp_path / "audit" / "clean").exists()
 
 
+def test_lines_that_end_in_carriage_returns_are_named_as_such(cli, bench, tmp_path):
+    outcome, audit = scan(cli, bench, tmp_path, {"a.jsonl": lines([LEAK, OTHER]).replace(b"\n", b"\r")})
+    assert (outcome.code, flagged(audit)) == (3, {"leak", "other"}) and "carriage return" in outcome.err
+
+
+@pytest.mark.parametrize("suffix", ["", ".zst"])
+def test_rows_are_counted_across_turns(cli, bench, tmp_path, suffix):
+    pages = [filler(1500)] * 2400  # 20 MB
+    rows = list(range(0, 2400, 7))
+    data = lines(f"{page} {LEAK * (row in rows)}" for row, page in enumerate(pages))
+    _, audit = scan(cli, bench, tmp_path, {f"a.jsonl{suffix}": files.CODECS["zst"](data) if suffix else data})
+    assert (audit.documents, audit.matches["row"].to_pylist()) == (2400, rows)
+
+
 def test_a_wrong_checksum_keeps_the_hits(cli, bench, tmp_path):
     outcome, audit = scan(
         cli, bench, tmp_path, {"a.jsonl.gz": gzip.compress(lines([LEAK, filler(99)]))[:-8] + b"\1" * 8}
