@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 
 from integrity.audit import manifest, tables
@@ -24,6 +25,11 @@ class Audit:
     items: pa.Table = field(repr=False)
     _manifest: manifest.Manifest = field(repr=False)
     _keeper: Any = field(default=None, repr=False, compare=False)  # the temporary folder, where there is one
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """The items by verdict, as in audit.json."""
+        return msgspec.structs.asdict(self._manifest.totals)
 
     @functools.cached_property
     def matches(self) -> pa.Table:

@@ -19,6 +19,7 @@ from integrity.benchmark.item import Benchmark, Item, Part
 from integrity.errors import InputError
 from integrity.files import printable
 from integrity.tabular import read_sheet
+from integrity.words import count
 
 _DATA = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".arrow", ".feather")
 _NOTES = re.compile(
@@ -160,7 +161,7 @@ def _assemble(
         )
     if blank := [item.id for item in items if not item.question.strip() and not item.context.strip()]:
         warnings.append(
-            f"{path or 'the benchmark'}: {len(blank)} items have no question and stay unchecked, the first being "
+            f"{path or 'the benchmark'}: no question in {count(len(blank), 'item')}, left unchecked; the first is "
             f"{blank[0]}."
         )
     try:
@@ -228,7 +229,9 @@ def _items(part: Part, fields: Fields, ids: list[str], one_of_many: bool, warnin
         for row, own, at, answer in zip(part.rows, choices, positions, raw, strict=True)
         if at is None and own.texts and answer not in (None, "", -1)
     ]:
-        warnings.append(f"{where}, row {stray[0]}: the answer is none of the choices ({len(stray)} such rows).")
+        warnings.append(
+            f"{where}, row {stray[0]}: the answer is none of the choices ({count(len(stray), 'such row')})."
+        )
     answers = [
         values.as_text(answer) if at is None else own.texts[at]
         for answer, own, at in zip(raw, choices, positions, strict=True)

@@ -85,6 +85,8 @@ def check(
     from integrity.render.check import FORMATS, summary
 
     kinds = {own: (format or own.suffix[1:]).lower() for own in output or ()}
+    if as_json and not output and (format or "json").lower() != "json":
+        raise InputError("--json and --format both say what to print. Give one, or name a file for --format with -o.")
     printed = "json" if as_json else format.lower() if format and not output else None
     if unknown := [kind for kind in (*kinds.values(), printed or "json") if kind not in FORMATS]:
         raise InputError(

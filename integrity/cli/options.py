@@ -22,7 +22,7 @@ Choices = Annotated[
 Context = Annotated[
     str | None, typer.Option(metavar="FIELD", help="The passage that it asks about.", rich_help_panel=_FIELDS)
 ]
-Id = Annotated[str | None, typer.Option("--id", metavar="FIELD", help="Its id.", rich_help_panel=_FIELDS)]
+Id = Annotated[str | None, typer.Option("--id", metavar="FIELD", help="An item's id.", rich_help_panel=_FIELDS)]
 TextField = Annotated[
     list[str] | None,
     typer.Option(metavar="FIELD", help="Read only this field of the corpus. Repeatable.", rich_help_panel=_FIELDS),

@@ -16,9 +16,9 @@ STRONG_CUES, WEAK_CUES = "answer answers ans target boxed \\boxed 案", "a is so
 FOUND = 0.7  # the share of a choice that must be there
 _ANSWER_FOUND, _SHORT_ANSWER_FOUND = 0.6, 0.75
 _BRIEF = 2 * FULL  # an answer below this weight turns up by chance, and must stand where answers stand
-_BESIDE, _REACH, _FINAL_REACH = 2, 150, 400  # tokens
+_BESIDE, _REACH, _FINAL_REACH, _SOLUTION_REACH = 2, 150, 400, 1500  # tokens
 _PASSAGE_REACH = 8000
-_HASH_SIGN, _COMMA, _POINT, _ZERO = b"#,.0"
+_HASH_SIGN, _COMMA, _POINT, _ZERO, _BRACE = b"#,.0{"
 _LABEL_ENDS, _FIRST_LABELS = tuple(b".):"), tuple(b"a1")
 
 
@@ -148,18 +148,22 @@ def _one_number(folded: Array, tokens: Array, at: int) -> bool:
 def _find_brief(
     ours: Array, part: Array, follows: int, folded: Array, tokens: Array, cues: Cues, result: Record
 ) -> bool:
-    """Whether a brief answer stands within `follows` tokens of the item, after a cue, or on a line of its own."""
-    strong = weak = -_FINAL_REACH
-    for at in range(result.end, min(len(tokens), result.end + _FINAL_REACH)):
+    """Whether a brief answer stands within `follows` tokens of the item, after a cue, or on a line of its own.
+
+    Far from the item, only a cue with a brace counts: the \\boxed{} that ends a long solution.
+    """
+    strong = weak = -_SOLUTION_REACH
+    for at in range(result.end, min(len(tokens), result.end + _SOLUTION_REACH)):
         after = _end_of(ours, part, folded, tokens, at)
         if after:
             distance = at - result.end
             following = tokens[after].flags if after < len(tokens) else LINE | SENTENCE
             own_line = tokens[at].flags & LINE and following & LINE and (distance < 20 or after == len(tokens))
-            cued = at - strong <= 3 or (at - weak == 1 and (following & SENTENCE or distance < 10))
+            cued = at - weak == 1 and (following & SENTENCE or distance < 10)
             # Straight after the question, a small number may open the next item, and a bracket may continue this one.
             closes = follows > _BESIDE or following & (LINE if tokens[at].flags & LINE else SENTENCE)
-            if (distance < follows and closes) or own_line or cued:
+            is_final = at - strong <= 3 and (distance < _FINAL_REACH or folded[tokens[at - 1].start] == _BRACE)
+            if is_final or (distance < _FINAL_REACH and ((distance < follows and closes) or own_line or cued)):
                 result.end = after if distance < _REACH // 3 else result.end
                 return True
         token = tokens[at]
@@ -186,6 +190,10 @@ def find_answer(index: Index, folded: Array, tokens: Array, cues: Cues, board: B
             low = result.start - len(part) - 10
             least = _ANSWER_FOUND if weight >= 5 * _BRIEF else _SHORT_ANSWER_FOUND
             result.answer_told = _seek(index, part, folded, tokens, low, result.end + reach, least, board, result)
+            if not (result.answer_told or is_choice) and _find_brief(
+                index.folded, part, 0, folded, tokens, cues, result
+            ):
+                result.answer_told = weight
         elif len(part):
             # The first choice's letter follows the question too, so a letter always needs its cue.
             follows = 40 if strongest >= FULL and not is_choice else _BESIDE + (strongest >= FULL)

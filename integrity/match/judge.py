@@ -122,6 +122,10 @@ class Judge:
         needed[lone_choice & ~passage] = np.where(found["exact"] & (told >= CONFIRMED), SUSPECT, IDENTIFIES + 100)[
             lone_choice & ~passage
         ]
+        # But a whole question of the item's own, followed by its answer and by no other choices, is the item.
+        answered = lone_choice & answer & found["exact"] & ~found["other_choices"] & ~self._unfinished[items]
+        answered &= ~traits["needs_choices"] & ~traits["stock_choices"]
+        needed[answered] = np.minimum(needed[answered], SUSPECT)
         long_run = found["exact"] & (size + self._answer_sizes[items] >= LONG_RUN) & ~lone_choice
         confirmed = (choices | ((answer | passage) & (found["score"] >= BESIDE_ANSWER))) & (
             (told + beside >= needed) | long_run
@@ -132,7 +136,7 @@ class Judge:
         bare = (found["exact"] & ~found["other_choices"]) | (told >= SUSPECT)
         near = answer & ~self._has_choices[items] & (told + beside >= CONFIRMED)
         partial = found["stretch"] >= STRETCH
-        keep = identified | (self._alone[items] & (bare | near | partial))
+        keep = identified | (self._alone[items] & (bare | near | partial)) | (answered & (told + beside >= CONFIRMED))
         doubt = np.where(identified, Doubt.NONE, np.where(partial & ~found["exact"], Doubt.PARTIAL, Doubt.UNCONFIRMED))
 
         own_choices = choices & ~traits["stock_choices"] & (found["choices_told"] >= 150)

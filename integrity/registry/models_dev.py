@@ -43,7 +43,7 @@ def entries(path: Path, registry: Registry) -> tuple[dict[str, dict[str, Any]], 
                 entry |= {"training_cutoff": str(cutoff), "cutoff_basis": "third-party", "cutoff_kind": "knowledge"}
             weights = {"weights": "open" if fields["open_weights"] else "closed"} if "open_weights" in fields else {}
             found[key(name)] = entry | weights | {"source": f"models.dev ({path.name})"}
-    return {entry.pop("id"): entry for entry in found.values()}, notes
+    return {entry.pop("id"): entry for entry in found.values()}, list(dict.fromkeys(notes))
 
 
 def _models(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -10,6 +10,7 @@ from scipy import stats
 Values = NDArray[Any]
 NAN = math.nan
 POWER = 0.8
+TELLING = 10  # values besides the commonest, from which a sample shows its own spread
 
 
 class Estimate(NamedTuple):
@@ -53,10 +54,16 @@ def mean(values: Values, groups: Values | None = None) -> Estimate:
 
 
 def mean_gap(values: Values, inside: Values, groups: Values | None = None) -> Estimate:
-    """The mean inside less the mean outside: Welch's, or cluster-robust where groups may straddle the two."""
+    """The mean inside less the mean outside: Welch's, or cluster-robust where groups may straddle the two.
+
+    A side with only a few values besides its commonest may show no spread by chance, which Welch's test would take
+    for certainty. Such a side is given at least the other's spread.
+    """
     a, b = (mean(values[side], None if groups is None else groups[side]) for side in (inside, ~inside))
     if min(a.freedom, b.freedom) < 1:
         return Estimate(a.value - b.value, NAN, 0)
+    observed = a.error**2 + b.error**2
+    a, b = _widened(a, values[inside], b), _widened(b, values[~inside], a)
     variance = a.error**2 + b.error**2
     freedom = variance**2 / (a.error**4 / a.freedom + b.error**4 / b.freedom) if variance else a.freedom + b.freedom
     if groups is not None:
@@ -65,8 +72,14 @@ def mean_gap(values: Values, inside: Values, groups: Values | None = None) -> Es
             for side, own in ((inside, a), (~inside, b))
         ]
         sums = group_sums(scaled[0] - scaled[1], groups)
-        variance, freedom = float(sums @ sums), min(freedom, len(sums) - 1)
+        variance, freedom = float(sums @ sums) + variance - observed, min(freedom, len(sums) - 1)
     return Estimate(a.value - b.value, math.sqrt(variance), freedom)
+
+
+def _widened(own: Estimate, values: Values, other: Estimate) -> Estimate:
+    if len(values) - np.unique(values, return_counts=True)[1].max() >= TELLING or own.freedom >= other.freedom:
+        return own
+    return own._replace(error=max(own.error, other.error * math.sqrt((other.freedom + 1) / (own.freedom + 1))))
 
 
 def wilson(share: float, n: float, alpha: float) -> tuple[float, float]:

@@ -57,6 +57,8 @@ def report(
 def format_of(given: str | None, path: Path | None) -> str:
     if given and given.lower() not in _FORMATS:
         raise InputError(f"--format {given!r} is unknown. Choose among html, md, tex and json.")
+    if not given and path and path.suffix and path.suffix[1:].lower() not in _FORMATS:
+        raise InputError(f"{path}: cannot write that format. End -o in .html, .md, .tex or .json, or give --format.")
     return _FORMATS.get((given or (path.suffix[1:] if path else "")).lower(), "html")
 
 

@@ -1,3 +1,4 @@
+import collections
 import gzip
 import json
 import os
@@ -5,7 +6,9 @@ import pty
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -216,3 +219,17 @@ def test_the_challenge_passes_and_its_cleaned_corpus_rescans_clean(tmp_path):
         cleaned = integrity.clean(audit, tmp_path / f"cut-{cut}", cut=cut)
         again = integrity.scan(tmp_path / "benchmark.jsonl", cleaned.path)
         assert (flagged(again), again.documents, again.complete) == (set(), cleaned.documents, True)
+
+
+@pytest.mark.parametrize("holder", [iter, set, collections.deque, np.array, lambda paths: map(Path, paths)])
+def test_any_collection_of_paths_is_read_and_not_searched_as_text(bench, tmp_path, holder):
+    paths = [str(put(tmp_path / f"page {at}.txt", text)) for at, text in enumerate((LEAK, OTHER))]
+    assert flagged(integrity.scan(bench, holder(paths))) == {"leak", "other"}
+    assert flagged(integrity.scan(bench, iter([LEAK, OTHER]))) == {"leak", "other"}
+
+
+def test_a_list_of_paths_is_several_benchmarks(bench, tmp_path):
+    second = put(tmp_path / "second.txt", OTHER)
+    assert integrity.scan([str(bench), str(second)], [LEAK, OTHER]).totals["contaminated"] == 3
+    with pytest.raises(integrity.InputError, match="no such file"):
+        integrity.scan(["missing.jsonl"], [LEAK])

@@ -113,3 +113,10 @@ def test_bleu_and_chrf(seed):
         for scorer, function in ((BLEU(), metrics.bleu), (CHRF(), metrics.chrf)):
             sums = np.sum(scorer._extract_corpus_statistics(outputs, [gold]), axis=0, dtype=float)
             assert function(sums) == pytest.approx(scorer.corpus_score(outputs, [gold]).score)
+
+
+@pytest.mark.parametrize("size", [3, 8, 20])
+def test_a_small_slice_without_spread_is_no_certain_change(seed, size):
+    rng, inside = np.random.default_rng(seed), np.arange(500) < size
+    ps = [estimate.mean_gap(rng.choice([-1.0, 0, 1], 500, p=[0.02, 0.86, 0.12]), inside).p for _ in range(150)]
+    assert np.mean(np.array(ps) < 0.05) <= 0.08

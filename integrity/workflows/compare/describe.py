@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from integrity.stats.estimate import NAN, Estimate, fisher_p, is_binary, mean_gap, mean_interval, newcombe
+from integrity.stats.estimate import NAN, TELLING, Estimate, fisher_p, is_binary, mean_gap, mean_interval, newcombe
 from integrity.workflows.compare.results import ALL, CLEAN, CONTAMINATED, Gap, PromptSpread, SliceScore
 from integrity.workflows.compare.study import Study
 
@@ -48,12 +48,15 @@ def slice_gap(study: Study, a: int, b: int | None) -> Estimate:
         values = study.values(a, ALL) - (0 if b is None else study.values(b, ALL))
         return mean_gap(values[either], flagged[either], None if study.groups is None else study.groups[either])
     # A corpus-level score has no per-item differences, so each slice's variance comes from its bootstrap.
-    leads, variance = [], 0.0
+    leads, spreads = [], []
     for name in (CONTAMINATED, CLEAN):
         resampler = study.resampler(name)
         leads.append(float(resampler.scores[a] - (0 if b is None else resampler.scores[b])))
-        variance += float(np.var(resampler.bootstrapped[:, a] if b is None else resampler.gains(a, b)))
-    return Estimate(leads[0] - leads[1], math.sqrt(variance), min(study.units(CLEAN), study.units(CONTAMINATED)) - 1)
+        draws = resampler.bootstrapped[:, a] if b is None else resampler.gains(a, b)
+        spreads.append((study.units(name), float(np.var(draws))))
+    (few, small), (many, large) = sorted(spreads)
+    small = max(small, large * many / few) if few < TELLING else small  # as in `mean_gap`
+    return Estimate(leads[0] - leads[1], math.sqrt(small + large), few - 1)
 
 
 def prompt_spreads(study: Study) -> Iterator[PromptSpread]:

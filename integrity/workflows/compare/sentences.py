@@ -126,6 +126,8 @@ def _comparison(entry: Comparison, scale: Scale, margin: float | None) -> str:
     power = (
         ""
         if math.isnan(entry.minimum_detectable)
+        else "; no difference is detectable with 80% power"
+        if scale.factor == 100 and entry.minimum_detectable > 1
         else (
             "; the smallest difference detectable with 80% power is "
             f"{scale.number(entry.minimum_detectable)}{scale.unit}"

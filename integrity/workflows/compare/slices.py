@@ -54,7 +54,12 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, log: Log) 
     records = {row["id"]: {"subject": row["subject"], **msgspec.json.decode(row["record"])} for row in rows}
     manifest = manifest_of(audit)
     if rule:
-        wanted, measured = named([rule])[0].name, [entry.rule for entry in manifest.rules]
+        measured = list(dict.fromkeys(entry.rule for entry in manifest.rules))
+        try:
+            (wanted,) = (own.name for own in named([rule]))
+        except (InputError, ValueError):
+            has = ", ".join(measured) or "none; scan with --rules"
+            raise InputError(f"--rule {rule}: give one rule. {audit.path} has {has}.") from None
         if wanted not in measured:
             raise InputError(f"{audit.path}: the rule {rule} was not measured. Scan again with --rules {rule}.")
         rows = [

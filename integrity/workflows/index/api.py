@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from integrity.run.where import chosen
-from integrity.workflows.arguments import as_paths, several
+from integrity.workflows.arguments import paths_or_records, several
 from integrity.workflows.index.execute import Indexed, execute
 from integrity.workflows.index.plan import Request
 from integrity.workflows.listener import Listener
@@ -28,10 +28,10 @@ def index(
     arguments are the flags of `integrity index`. If part of the corpus cannot be read, the result has `complete=False`
     and a warning is issued.
     """
-    paths = as_paths(corpus)
+    paths, records = paths_or_records(corpus)
     request = Request(
         paths,
-        None if paths or (isinstance(corpus, list | tuple) and not corpus) else corpus,
+        None if isinstance(records, list | tuple) and not records else records,
         Path(output).expanduser(),
         several(text_field),
         chosen(workers, ray),

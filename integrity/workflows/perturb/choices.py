@@ -68,8 +68,10 @@ def reorder(record: dict[str, Any], fields: Fields, item: Item, order: list[int]
     old = string.ascii_uppercase.index(item.label)
     new = order.index(old)
     own = as_choices(value_at(record, fields.choices[0])).labels if len(fields.choices) == 1 else ()
-    if labels and (not any(own) or len(labels) < len(order)):
-        raise UnsafeError("its record has no labels to change, or more choices than --labels has characters")
+    if labels and not any(own):
+        raise UnsafeError("its record has no labels for --labels to change")
+    if labels and len(labels) < len(order):
+        raise UnsafeError(f"it has {len(order)} choices, and --labels only {len(labels)} characters")
     spelt = re.compile(rf"\({item.label}\)|\b(?i:answer|option|choice)(?: is|:)? {item.label}\b")
     texts = [
         value

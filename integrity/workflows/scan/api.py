@@ -10,7 +10,7 @@ from typing import Any
 from integrity.audit.folder import Audit, manifest_of, opened
 from integrity.benchmark.fields import Fields
 from integrity.run.where import chosen
-from integrity.workflows.arguments import as_paths, several
+from integrity.workflows.arguments import paths_or_records, several
 from integrity.workflows.listener import Listener
 from integrity.workflows.scan.execute import execute
 from integrity.workflows.scan.plan import Request, rewording
@@ -41,10 +41,10 @@ def scan(
 ) -> Audit:
     """Find a benchmark's items in a corpus.
 
-    `benchmark` is a path, a list of dicts or strings, an Arrow table or a Hugging Face dataset. `corpus` is any of
-    those, any iterable of documents, a glob, URL or saved index, or a list of paths, globs and URLs. The audit is
-    written to `output`, or else to a temporary folder that lasts as long as the result. The other arguments are the
-    flags of `integrity scan`.
+    `benchmark` is a path or several, a list of dicts or strings, an Arrow table or a Hugging Face dataset. `corpus`
+    is any of those, any iterable of documents, or globs, URLs and saved indexes. The audit is written to `output`, or
+    else to a temporary folder that lasts as long as the result. `more_benchmarks` is -b, and the other arguments are
+    the flags of `integrity scan`.
 
     Raises InputError for input that cannot be used. If part of the corpus cannot be read, the result has
     `complete=False` and a warning is issued.
@@ -52,11 +52,10 @@ def scan(
     keeper = None if output else tempfile.TemporaryDirectory(prefix="audit-")
     folder = Path(keeper.name if keeper else output or "").expanduser()
     fields = Fields(question, answer, several(choices, split=True), context, id)
-    paths = as_paths(corpus)
+    files, items = paths_or_records(benchmark, strictly=True)
     request = Request(
-        [benchmark, *several(more_benchmarks)],
-        paths,
-        None if paths else corpus,
+        [*(files or [items]), *several(more_benchmarks)],
+        *paths_or_records(corpus),
         folder,
         fields,
         several(text_field),
