@@ -83,7 +83,7 @@ def _read_columns(path: Path, data: bytes, format_name: str) -> Sheet:
 
     try:
         if format_name == "parquet":
-            table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+            table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
         else:
             table = pa.Table.from_batches(list(arrow.record_batches(io.BytesIO(data))))
         records = table.to_pylist()

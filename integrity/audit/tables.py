@@ -94,9 +94,10 @@ def batches(folder: Path, name: str, columns: list[str] | None = None) -> Iterat
 
 @contextlib.contextmanager
 def _opened(folder: Path, name: str) -> Iterator[pq.ParquetFile]:
+    """Pre-buffering leaves Python objects with Arrow's threads, which abort a process that is then exiting."""
     try:
         with path_of(folder, name).open("rb") as file:
-            yield pq.ParquetFile(file)
+            yield pq.ParquetFile(file, pre_buffer=False)
     except (OSError, pa.ArrowException) as error:
         raise InputError(
             f"{path_of(folder, name)} is missing or damaged ({error}). Run the scan again; it reuses its checkpoints."

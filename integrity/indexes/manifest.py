@@ -1,6 +1,7 @@
 """index.json."""
 
 import hashlib
+import json
 from pathlib import Path
 
 import msgspec
@@ -63,6 +64,7 @@ class Manifest(msgspec.Struct):
     version: str = VERSION
     finished: bool = False
     pending: list[str] = []  # the corpora that an unfinished run was asked to read
+    dropping: list[str] = []  # and to take out
     generation: int = 0  # how often it has been finished
     created: str = ""
     settings: Settings = Settings()
@@ -87,13 +89,14 @@ def is_index(folder: Path) -> bool:
 
 
 def _checksum(document: dict[str, object]) -> str:
-    return hashlib.sha256(msgspec.json.encode(document | {"checksum": ""}, order="sorted")).hexdigest()
+    return hashlib.sha256(json.dumps(document | {"checksum": ""}, sort_keys=True).encode()).hexdigest()
 
 
 def save(folder: Path, manifest: Manifest) -> None:
-    document = msgspec.json.decode(files.to_json(manifest))
+    """With the standard library, which keeps the lone surrogates of a path that is not UTF-8."""
+    document = msgspec.to_builtins(manifest)
     manifest.checksum = _checksum(document)
-    files.write_json(folder / NAME, document | {"checksum": manifest.checksum})
+    files.write_bytes(folder / NAME, json.dumps(document | {"checksum": manifest.checksum}, indent=1).encode() + b"\n")
 
 
 def damaged(path: Path, how: str) -> InputError:
@@ -103,10 +106,12 @@ def damaged(path: Path, how: str) -> InputError:
 def load(folder: Path, settings: Settings) -> Manifest:
     """`settings` are this release's; the text fields are not compared."""
     try:
-        document = msgspec.json.decode((folder / NAME).read_bytes())
+        document = json.loads((folder / NAME).read_bytes())
         files.refuse_newer(folder, document["format_version"], FORMAT_VERSION)
         manifest = msgspec.convert(document, Manifest)
-    except (OSError, msgspec.MsgspecError, TypeError, KeyError) as error:
+    except InputError:
+        raise
+    except (OSError, ValueError, msgspec.MsgspecError, TypeError, KeyError, RecursionError) as error:
         raise InputError(
             f"{folder / NAME}: the index is damaged ({error}). Copy it again, or remove the folder and build it anew."
         ) from None

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,13 @@ from isal.isal_zlib import crc32
 from corpora_adapters.shards import Piece, Shard, identity_of
 from integrity.indexes.manifest import Manifest, StoredShard
 
-_TRIED = 4  # files of the same name and size that a new one is compared with
+# A new file may be one that has gone, if it has its size and looks like it. The suffixes decide how it is read.
+_LOOKS: tuple[Callable[[Shard], object], ...] = (
+    lambda shard: shard.relative,
+    lambda shard: os.path.basename(shard.relative),
+    lambda shard: os.path.basename(shard.relative).partition(".")[2],
+)
+_TRIED = 4  # such files that it is compared with
 
 
 def crc_of(piece: Piece) -> int | None:
@@ -49,22 +55,33 @@ def moved(folder: Path, manifest: Manifest, path: str) -> str:
     return os.path.normpath(folder.absolute() / os.path.relpath(path, manifest.folder))
 
 
-def at_hand(folder: Path, manifest: Manifest) -> Iterator[tuple[int, str]]:
-    """The local corpora that are still there, or that have moved along with the index, each with its number.
+class Places(NamedTuple):
+    """Of an index's local corpora, by their numbers."""
 
-    What lies beside a moved index may be anything, so it counts only if its files have the sizes that were indexed.
-    """
+    at_hand: dict[int, str]  # those that are still there, or that have moved along with the index
+    doubtful: dict[int, str]  # beside a moved index, with files of the corpus's names and other sizes
+
+
+def places(folder: Path, manifest: Manifest) -> Places:
+    """What lies beside a moved index may be anything, so it counts only if its files have the sizes indexed."""
+    found = Places({}, {})
     for number, label in enumerate(manifest.corpora):
         if not os.path.isabs(label):
             continue
-        if (beside := moved(folder, manifest, label)) != label and exists(beside):
-            shards = [own.shard for own in manifest.shards if own.shard.corpus == number]
-            there = sum(_fit(own, moved(folder, manifest, own.location)) for own in shards)
-            if there > 0 and there >= sum(_fit(own, own.location) for own in shards):
-                yield number, beside
-                continue
         if exists(label):
-            yield number, label
+            found.at_hand[number] = label
+        pattern = os.path.join(
+            glob.escape(os.path.abspath(folder)), os.path.relpath(label, glob.escape(manifest.folder))
+        )
+        beside = next(filter(exists, (moved(folder, manifest, label), os.path.normpath(pattern))), label)
+        if beside != label:
+            shards = [own.shard for own in manifest.shards if own.shard.corpus == number]
+            there = [_fit(own, moved(folder, manifest, own.location)) for own in shards]
+            if sum(there) > 0 and sum(there) >= sum(_fit(own, own.location) for own in shards):
+                found.at_hand[number] = beside
+            elif any(there):
+                found.doubtful[number] = beside
+    return found
 
 
 def _fit(shard: Shard, path: str) -> int:
@@ -93,28 +110,27 @@ class Fates(NamedTuple):
 
 
 def fates(stored: Sequence[StoredShard], listed: Sequence[Shard]) -> Fates:
-    places = {(own.corpus, own.relative): at for at, own in enumerate(listed)}
-    unchanged, changed = {}, []
-    gone: dict[tuple[str, int | None], list[StoredShard]] = {}
+    new = {(own.corpus, own.relative): at for at, own in enumerate(listed)}
+    unchanged, changed, gone = {}, [], []
     for own in stored:
-        if (at := places.pop((own.shard.corpus, own.shard.relative), None)) is None:
-            gone.setdefault(_looks(own.shard), []).append(own)
+        if (at := new.pop((own.shard.corpus, own.shard.relative), None)) is None:
+            gone.append(own)
         elif is_unchanged(own, listed[at]):
             unchanged[at] = own
         else:
             changed.append(own)
-    for at in (at for at in places.values() if not listed[at].is_remote):
-        alike = gone.get(_looks(listed[at]), [])
-        alike.sort(key=lambda own: own.shard.relative != listed[at].relative)
-        if same := next((own for own in alike[:_TRIED] if _has_bytes_of(own, listed[at])), None):
-            unchanged[at] = same
-            alike.remove(same)
-    left = {id(own) for alike in gone.values() for own in alike}
-    return Fates(unchanged, changed, [own for own in stored if id(own) in left])
-
-
-def _looks(shard: Shard) -> tuple[str, int | None]:
-    return os.path.basename(shard.location), shard.size
+    for looks in _LOOKS:
+        alike: dict[tuple[object, int | None], list[StoredShard]] = {}
+        for own in reversed(gone):
+            alike.setdefault((looks(own.shard), own.shard.size), []).append(own)
+        for at in (at for at in new.values() if at not in unchanged and not listed[at].is_remote):
+            others = alike.get((looks(listed[at]), listed[at].size), [])
+            tried = range(len(others))[: -_TRIED - 1 : -1]
+            if (same := next((own for own in tried if _has_bytes_of(others[own], listed[at])), None)) is not None:
+                unchanged[at] = others.pop(same)
+        taken = set(map(id, unchanged.values()))
+        gone = [own for own in gone if id(own) not in taken]
+    return Fates(unchanged, changed, gone)
 
 
 def paired(stored: Sequence[StoredShard], listed: Sequence[Shard]) -> list[Shard | None]:

@@ -2,9 +2,11 @@
 
 import http.server
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 import threading
 
 import pytest
@@ -114,7 +116,8 @@ def test_another_corpus_beside_a_moved_index_is_not_taken_for_its_own(cli, bench
     index = index.rename(tmp_path / "home/index")
     if not is_there:
         shutil.rmtree(corpus)
-    assert cli("index", "-o", index).code == 0
+    assert "stale, if" in cli("scan", bench, index).err
+    assert "is not taken for the corpus" in cli("index", "-o", index).err
     audit = integrity.scan(bench, index)
     assert flagged(audit) == {"leak", "other"} and f"text-{'all' if is_there else 'none'}" in audit.signature
 
@@ -135,3 +138,49 @@ def test_an_index_is_no_corpus_for_another(cli, corpus, index):
 def test_a_first_build_that_finds_no_text_leaves_nothing_in_the_way(cli, corpus, tmp_path):
     assert "no documents" in cli("index", put(tmp_path / "empty.jsonl", b""), "-o", "index").err
     assert cli("index", corpus, "-o", "index").err == ""
+
+
+@pytest.mark.parametrize("carry", [shutil.copytree, shutil.move])
+def test_a_corpus_that_changed_after_moving_with_its_index_is_mended_as_advised(cli, bench, index, tmp_path, carry):
+    carry(index.parent, tmp_path / "my copy")
+    put(tmp_path / "my copy/corpus/a.jsonl", lines([ABSENT]))
+    outcome = cli("scan", bench, "my copy/index")
+    assert outcome.code == 2 and cli(*shlex.split(outcome.err.split("`")[1])[1:]).code == 0
+    assert flagged(integrity.scan(bench, "my copy/index")) == {"absent", "other"}
+
+
+def test_names_that_are_not_utf8_are_found_again(bench, tmp_path):
+    name = os.fsdecode(b"caf\xe9.jsonl")
+    with tarfile.open(put(tmp_path / "corpus" / name, lines([LEAK])).with_name("x.tar"), "w") as archive:
+        archive.add(put(tmp_path / "page", lines([OTHER])), name)
+    for corpus in (tmp_path / "corpus", None):
+        assert integrity.index(corpus, tmp_path / "index").documents == 2
+        audit = integrity.scan(bench, tmp_path / "index")
+        assert flagged(audit) == {"leak", "other"} and audit.complete and "text-all" in audit.signature
+
+
+def test_a_pattern_below_a_folder_with_brackets_is_followed(bench, tmp_path, monkeypatch):
+    monkeypatch.chdir(put(tmp_path / "run[1]/c/a.jsonl", lines([LEAK])).parents[1])
+    integrity.index("c/*.jsonl", "index")
+    moved = (tmp_path / "run[1]").rename(tmp_path / "run[2]")
+    put(moved / "c/b.jsonl", lines([OTHER]))
+    assert integrity.index(None, moved / "index").documents == 2
+    assert "text-all" in integrity.scan(bench, moved / "index").signature
+
+
+def test_a_stopped_run_still_drops_what_it_was_asked_to(cli, bench, corpus, index, tmp_path, monkeypatch):
+    stopped(cli, monkeypatch, put(tmp_path / "more.jsonl", lines([ABSENT])), "--drop", corpus, "-o", index)
+    assert "dropped" in cli("index", "-o", index).err and flagged(integrity.scan(bench, index)) == {"absent"}
+
+
+def test_a_dead_link_is_not_excused_by_another_corpus(cli, bench, corpus, index, tmp_path):
+    integrity.index(put(tmp_path / "second/t.jsonl", lines([filler(9)])).parent, index)
+    shutil.rmtree(corpus)
+    (tmp_path / "second/a.jsonl").symlink_to("nowhere")
+    assert cli("scan", bench, index).code == 3
+
+
+def test_a_renamed_file_is_not_indexed_again_and_its_move_is_told(cli, corpus, index, tmp_path):
+    (corpus / "a.jsonl").rename(tmp_path / "z.jsonl")
+    outcome = cli("index", "z.jsonl", "-o", index, "--json")
+    assert outcome.json["documents"] == 3 and f"files of {corpus} have moved to" in outcome.err

@@ -1,5 +1,6 @@
 """Which corpora an index is to hold after a run. None is lost or replaced unless the user says so."""
 
+import glob
 import hashlib
 import itertools
 import os
@@ -26,14 +27,16 @@ class Corpora:
     arguments: dict[int, str]  # of those that can be listed now
     dropped: set[int]  # those of which only what is listed now stays
     pending: list[str]  # the labels of those that this run, or an unfinished one, was asked to read
-    resumed: list[str]  # of these, the unfinished run's alone
+    warnings: list[str]
 
 
 def chosen(folder: Path, earlier: Manifest, arguments: Sequence[str], drop: Sequence[str]) -> Corpora:
-    at_hand = dict(sources.at_hand(folder, earlier))
+    at_hand, doubtful = sources.places(folder, earlier)
     labels = [at_hand.get(number, own) for number, own in enumerate(earlier.corpora)]
     unwanted = [_known(own, [*labels, *earlier.corpora, *earlier.pending], folder) for own in drop]
-    dropped = {number for number, own in enumerate(earlier.corpora) if {own, labels[number]} & set(unwanted)}
+    dropped = {
+        number for number, own in enumerate(earlier.corpora) if {own, labels[number]} & {*unwanted, *earlier.dropping}
+    }
     named: dict[str, str] = {}
     for argument in arguments:
         if argument and is_index(Path(argument).expanduser()):
@@ -51,7 +54,15 @@ def chosen(folder: Path, earlier: Manifest, arguments: Sequence[str], drop: Sequ
     labels += [own for own in pending if own not in labels]
     listed = {number: own for number, own in at_hand.items() if number not in dropped}
     listed |= {labels.index(own): named.get(own, own) for own in pending}
-    return Corpora(labels, dict(sorted(listed.items())), dropped, pending, resumed)
+    warnings = [
+        f"{own} is read too, since an earlier run began on it. --drop leaves it out." for own in resumed if named
+    ]
+    warnings += [
+        f"{own} is not taken for the corpus {labels[number]}, since its files have other sizes. Name it to index it."
+        for number, own in doubtful.items()
+        if own not in named
+    ]
+    return Corpora(labels, dict(sorted(listed.items())), dropped, pending, warnings)
 
 
 def _label(argument: str, taken: Collection[str]) -> str:
@@ -63,6 +74,8 @@ def _label(argument: str, taken: Collection[str]) -> str:
     if "://" in argument:
         return argument
     path = os.path.abspath(os.path.expanduser(argument))
+    if glob.has_magic(argument) and not os.path.lexists(path):
+        return os.path.normpath(os.path.join(glob.escape(os.getcwd()), os.path.expanduser(argument)))
     is_pipe = os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
     if argument not in (STDIN, MEMORY) and not is_pipe and not _DESCRIPTOR.fullmatch(path):
         return path

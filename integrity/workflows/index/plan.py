@@ -1,6 +1,7 @@
 """Works out what an index already holds, and what is left to read."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -56,8 +57,8 @@ def make_plan(request: Request, listener: Listener) -> Plan:
     chosen = corpora.chosen(folder, earlier, named, request.drop)
     if not chosen.labels:
         raise InputError("give the corpus to index: files, folders, globs or URLs.")
-    for label in chosen.resumed if named else ():
-        listener.warn(f"{label} is read too, since an earlier run began on it. --drop leaves it out.")
+    if len(chosen.dropped) == len(chosen.labels) and not chosen.arguments:
+        raise InputError(f"{folder}: --drop would leave it empty. Name a corpus too, or remove the folder.")
     listing = corpus.listed([own for own in chosen.arguments.items() if own[1] != MEMORY], folder)
     listing.shards += [Shard(MEMORY, MEMORY, None, "", at) for at, own in chosen.arguments.items() if own == MEMORY]
     if not listing.shards and all(own.shard.corpus in chosen.dropped for own in earlier.shards):
@@ -70,8 +71,8 @@ def make_plan(request: Request, listener: Listener) -> Plan:
     gone = [own for own in fates.gone if own.shard.corpus not in chosen.dropped]
     if spoilt := next((own for own in gone if any(piece.key in lost for piece in own.pieces)), None):
         raise InputError(
-            f"{spoilt.shard.name}: its part of the index is damaged, and it is not at hand. Name its corpus, or give "
-            f"--drop '{chosen.labels[spoilt.shard.corpus]}'."
+            f"{spoilt.shard.name}: its part of the index is damaged, and it is not at hand. Give "
+            f"--drop {shlex.quote(chosen.labels[spoilt.shard.corpus])}, and with it what you have of that corpus."
         )
     shards, todo = _planned(earlier, chosen, listing.shards, fates.unchanged, lost)
     shards = _named_apart([*((own.shard, list[StoredPiece | str](own.pieces)) for own in gone), *shards])
@@ -90,11 +91,16 @@ def make_plan(request: Request, listener: Listener) -> Plan:
         segments=sound,
     )
     return Plan(
-        msgspec.structs.replace(earlier, finished=False, pending=chosen.pending),
+        msgspec.structs.replace(
+            earlier,
+            finished=False,
+            pending=chosen.pending,
+            dropping=[earlier.corpora[own] for own in sorted(chosen.dropped)],
+        ),
         draft,
         sorted(((replace(own, corpus=numbers[own.corpus]), parts) for own, parts in shards), key=_order),
         list(_bundled(todo)),
-        list(_changes(chosen, fates)),
+        [*chosen.warnings, *_changes(chosen, fates, listing.shards)],
     )
 
 
@@ -167,19 +173,22 @@ def _named_apart(shards: list[Planned]) -> list[Planned]:
     return [(replace(own, name=own.location) if names[own.name] > 1 else own, parts) for own, parts in shards]
 
 
-def _changes(chosen: Corpora, fates: sources.Fates) -> Iterator[str]:
+def _changes(chosen: Corpora, fates: sources.Fates, listed: Sequence[Shard]) -> Iterator[str]:
     def some(stored: Sequence[StoredShard]) -> str:
         return f"{count(len(stored), 'file')} ({stored[0].shard.name}{' and others' * bool(stored[1:])})"
 
     if fates.changed:
         yield f"what was indexed of {some(fates.changed)} is replaced, since the bytes may have changed."
+    moves = {(own.shard.corpus, listed[at].corpus) for at, own in fates.unchanged.items()}
+    for before, now in sorted(own for own in moves if own[0] != own[1]):
+        yield f"files of {chosen.labels[before]} have moved to {chosen.labels[now]}, and now count as that corpus's."
     if dropped := [own for own in fates.gone if own.shard.corpus in chosen.dropped]:
         yield f"{some(dropped)} dropped."
     if gone := [own for own in fates.gone if own.shard.corpus in chosen.arguments.keys() - chosen.dropped]:
-        label = chosen.labels[gone[0].shard.corpus]
+        label = shlex.quote(chosen.labels[gone[0].shard.corpus])
         yield (
             f"the index keeps {some(gone)} that the corpus no longer has. To keep only what is there now, "
-            f"index '{label}' with --drop '{label}'."
+            f"index {label} with --drop {label}."
         )
 
 

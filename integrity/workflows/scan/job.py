@@ -9,7 +9,7 @@ import numpy as np
 
 from corpora_adapters.batch import Batch, Coverage
 from corpora_adapters.shards import Piece
-from integrity.files import compact_json
+from integrity.files import compact_json, printable
 from integrity.match.matcher import MATCH, Matcher, Needles
 from integrity.match.rules.counter import Counter, Targets
 from integrity.workflows.reading import reader_of, warm_heap
@@ -114,15 +114,20 @@ class Job:
         """Its coverage is only of as much as had to be read."""
         collector = _Collector(self._matcher, coverage)
         wanted = {member: np.array(own) for member, own in rows.items()}
+        unseen = {member: set(own) for member, own in rows.items()}
         for batch in batches:
-            if (own := wanted.get(batch.member)) is not None and len(batch.rows):
+            if (own := wanted.get(member := printable(batch.member))) is not None and len(batch.rows):
                 chosen = np.flatnonzero(own[np.minimum(own.searchsorted(batch.rows), len(own) - 1)] == batch.rows)
+                unseen[member].difference_update(batch.rows[chosen].tolist())
                 for k in (
                     self._matcher.screen(batch.data, batch.starts[chosen], batch.ends[chosen]) if len(chosen) else ()
                 ):
                     collector.add(batch, chosen[k])
                 if not batch.member and len(wanted) == 1 and batch.rows[-1] > own[-1]:
                     break
+        for member, left in unseen.items():
+            if left and not coverage.unread:
+                coverage.add_fault(member, min(left), "is in the index, but was not found again; scan the file itself")
         return compact_json(collector.findings(b""))
 
     def _search(self, batches: Iterable[Batch], coverage: Coverage) -> bytes:

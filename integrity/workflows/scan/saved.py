@@ -1,6 +1,7 @@
 """Opens a saved index in the place of a corpus, and finds the text behind it."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,12 +50,20 @@ def open_index(
     if read_back:
         places = [] if list(read_back) == [NONE] else list(enumerate(read_back))
     else:
-        places = list(sources.at_hand(folder, saved))
+        at_hand, doubtful = sources.places(folder, saved)
+        places = list(at_hand.items())
+        for corpus_number, path in doubtful.items():
+            command = shlex.join(["integrity", "index", path, "--drop", saved.corpora[corpus_number], "-o", argument])
+            raise InputError(
+                f"{folder}: the index is stale, if {path} is its corpus: files there have other sizes than were "
+                f"indexed. Then run `{command}`. If not, give --read-back with the corpus's place, or none."
+            )
     listing = corpus.listed(places, output) if places else Listing()
     found = sources.paired(saved.shards, listing.shards)
     if read_back and places and not any(found):
         raise InputError(f"--read-back {read_back[0]}: holds none of the files that {folder} is an index of.")
-    refresh = " ".join(["integrity index", *read_back, "-o", argument]).split("?")[0]
+    named = (own.split("?")[0] if "://" in own else own for own in read_back)
+    refresh = shlex.join(["integrity", "index", *named, "-o", argument])
     remedy = f"Run `{refresh}` to bring it up to date, or give --read-back none to use it as it is."
     known = set(found)
     if added := [own.name for own in listing.shards if own not in known and not exclude(Path(own.location))]:
@@ -62,7 +71,7 @@ def open_index(
             f"{folder}: the index is stale: it lacks {added[0]}{' and others' * bool(added[1:])}. {remedy}"
         )
     skipped = [Skipped(own.name, number, own.status, own.reason) for own in saved.left]
-    skipped += [own._replace(corpus=number) for own in _newly_unread(saved, found, listing)]
+    skipped += [own._replace(corpus=number) for own in _newly_unread(saved, found, listing, by_corpus=not read_back)]
     pieces = []
     for stored, now in zip(saved.shards, found, strict=True):
         if reason := _why_excluded(folder, saved, stored, now, exclude):
@@ -101,16 +110,19 @@ def _why_excluded(
     return ""
 
 
-def _newly_unread(saved: Manifest, found: Sequence[Shard | None], listing: Listing) -> list[Skipped]:
+def _newly_unread(
+    saved: Manifest, found: Sequence[Shard | None], listing: Listing, *, by_corpus: bool
+) -> list[Skipped]:
     """Such as a dead link. It does no harm where the index has the file, or already says that it lacks it."""
-    unread = [own for own in listing.skipped if own.status == "unread"]
-    known = {own.shard.relative for own, now in zip(saved.shards, found, strict=True) if unread and not now}
-    known |= {os.path.basename(own.name) for own in saved.left if own.status == "unread"}
+    absent = (own.shard for own, now in zip(saved.shards, found, strict=True) if not now)
+    known = {(own.corpus * by_corpus, own.relative) for own in absent}
+    known |= {(own.corpus * by_corpus, os.path.basename(own.name)) for own in saved.left if own.status == "unread"}
     return [
         own
-        for own in unread
+        for own in listing.skipped
         for parts in [Path(own.name).parts]
-        if known.isdisjoint("/".join(parts[at:]) for at in range(len(parts)))
+        if own.status == "unread"
+        and known.isdisjoint((own.corpus * by_corpus, "/".join(parts[at:])) for at in range(len(parts)))
     ]
 
 
