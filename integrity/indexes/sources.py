@@ -121,13 +121,14 @@ def fates(stored: Sequence[StoredShard], listed: Sequence[Shard]) -> Fates:
             changed.append(own)
     for looks in _LOOKS:
         alike: dict[tuple[object, int | None], list[StoredShard]] = {}
-        for own in reversed(gone):
+        for own in gone:
             alike.setdefault((looks(own.shard), own.shard.size), []).append(own)
         for at in (at for at in new.values() if at not in unchanged and not listed[at].is_remote):
             others = alike.get((looks(listed[at]), listed[at].size), [])
-            tried = range(len(others))[: -_TRIED - 1 : -1]
-            if (same := next((own for own in tried if _has_bytes_of(others[own], listed[at])), None)) is not None:
-                unchanged[at] = others.pop(same)
+            for place, own in enumerate(others[:_TRIED]):
+                if _has_bytes_of(own, listed[at]):
+                    unchanged[at] = others.pop(place)
+                    break
         taken = set(map(id, unchanged.values()))
         gone = [own for own in gone if id(own) not in taken]
     return Fates(unchanged, changed, gone)

@@ -159,11 +159,11 @@ def _find_brief(
             distance = at - result.end
             following = tokens[after].flags if after < len(tokens) else LINE | SENTENCE
             own_line = tokens[at].flags & LINE and following & LINE and (distance < 20 or after == len(tokens))
-            cued = at - weak == 1 and (following & SENTENCE or distance < 10)
+            cued = at - strong <= 3 or (at - weak == 1 and (following & SENTENCE or distance < 10))
             # Straight after the question, a small number may open the next item, and a bracket may continue this one.
             closes = follows > _BESIDE or following & (LINE if tokens[at].flags & LINE else SENTENCE)
-            is_final = at - strong <= 3 and (distance < _FINAL_REACH or folded[tokens[at - 1].start] == _BRACE)
-            if is_final or (distance < _FINAL_REACH and ((distance < follows and closes) or own_line or cued)):
+            is_boxed = at - strong <= 3 and folded[tokens[at - 1].start] == _BRACE
+            if is_boxed or (distance < _FINAL_REACH and ((distance < follows and closes) or own_line or cued)):
                 result.end = after if distance < _REACH // 3 else result.end
                 return True
         token = tokens[at]

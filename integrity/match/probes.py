@@ -149,7 +149,8 @@ class Probes:
         of_question = (probes["role"] <= POSSIBLE) & (probes["at"] >= 0)
         found, last = self._covered(probes["at"][of_question], groups[of_question], len(items))
         whole, end, own = (column[items] for column in self._of_a_copy)
-        score = np.minimum(found / np.maximum(whole, 1), 1)
+        share = found / np.maximum(whole, 1)
+        score = np.minimum(share, 1)
         seen = _sums(of_question & (probes["role"] == SURE) & self._is_unique[hits.probes], hits.starts)
         beside = _sums((probes["role"] == BESIDE) & self._is_unique[hits.probes], hits.starts)
         doubt = self._doubts(items, score, np.where(seen == own, own + beside, 0))
@@ -162,7 +163,7 @@ class Probes:
         # A run shows in the fingerprints as less than it is, so one that may be long enough to record is recorded.
         sure = of_question & (probes["role"] == SURE)
         phrase = ~kept & (self._reach(probes[sure], groups[sure], items) >= STRETCH_FLOOR)
-        doubt[phrase], score[phrase] = Doubt.PHRASE, (found / np.maximum(whole, 1))[phrase]
+        doubt[phrase], score[phrase] = Doubt.PHRASE, share[phrase]
         kept |= phrase & (score >= 1e-4)
         matches = np.zeros(kept.sum(), MATCH)
         matches["document"], matches["item"] = hits.documents[hits.starts][kept], items[kept]
@@ -177,9 +178,14 @@ class Probes:
         items, count = self._probes["item"][sure], len(self._guaranteed)
         return *self._covered(self._probes["at"][sure], items, count), np.bincount(items, self._is_unique[sure], count)
 
+    @functools.cached_property
+    def _running(self) -> Array:
+        """The weight of all words before each."""
+        return np.append(0, np.cumsum(self._lane.weights, dtype=np.float64))
+
     def _covered(self, places: Array, groups: Array, count: int) -> tuple[Array, Array]:
         """For each group of n-grams, which come in order: the weight of their words, and where the last ends."""
-        running = np.append(0, np.cumsum(self._lane.weights, dtype=np.float64))
+        running = self._running
         following = np.where(
             np.append(groups[1:] == groups[:-1], False)[: len(places)], np.roll(places, -1), len(running)
         )
@@ -191,7 +197,7 @@ class Probes:
 
     def _reach(self, probes: Array, groups: Array, items: Array) -> Array:
         """For each group, the greatest share of its question that shared runs with these fingerprints could cover."""
-        running = np.append(0, np.cumsum(self._lane.weights, dtype=np.float64))
+        running = self._running
         first, last = self._lane.parts[self._lane.item_parts[items], :2].T
         ends = np.minimum(probes["at"] + GUARANTEE, last[groups])
         before = np.where(groups == np.append(-1, groups[:-1])[: len(groups)], np.roll(ends, 1), first[groups])

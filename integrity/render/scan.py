@@ -118,13 +118,9 @@ def _coverage(manifest: Manifest) -> Iterator[Text]:
     shards, unread, read = (
         sum(getattr(corpus, name) for corpus in manifest.corpora) for name in ("shards", "unread", "bytes")
     )
-    verb = (
-        "Read"
-        if not manifest.indexes
-        else "Read or looked up"
-        if manifest.corpora[len(manifest.indexes) :]
-        else "Looked up"
-    )
+    verb = "Read"
+    if manifest.indexes:
+        verb = "Read or looked up" if len(manifest.corpora) > len(manifest.indexes) else "Looked up"
     yield Text(
         f"{verb} {count(manifest.documents, 'document')} ({size(read)}) in "
         f"{count(shards, 'file')}" + (": complete." if manifest.complete else ".")

@@ -22,9 +22,9 @@ class Ledger:
     def __init__(self, folder: Path, part: Part | None, is_final: Callable[[bytes], bool]) -> None:
         self._folder, self._part, self._is_final = folder, part, is_final
         self._own = Journal(folder / (f"part-{part.number}-of-{part.total}.jsonl" if part else _WHOLE))
-        self._others = [own for own, other in _journals(folder) if not part or other.total != part.total]
+        self._others = {own: other for own, other in _journals(folder) if not part or other.total != part.total}
         self._holders: dict[str, list[Saved]] = {}
-        for saved in map(Saved, [folder / _WHOLE] * bool(part) + self._others):
+        for saved in map(Saved, [folder / _WHOLE] * bool(part) + list(self._others)):
             for key in saved:
                 self._holders.setdefault(key, []).append(saved)
 
@@ -56,7 +56,7 @@ class Ledger:
             return {}
         if not self._others:
             raise no_parts(self._folder.parent)
-        total = max(_journals(self._folder), key=lambda own: own[0].stat().st_mtime)[1].total
+        total = self._others[max(self._others, key=lambda path: path.stat().st_mtime)].total
         owners = parts.owners(sizes, total)
         return {task: Part(owners[task], total) for task in absent}
 

@@ -123,16 +123,12 @@ def _comparison(entry: Comparison, scale: Scale, margin: float | None) -> str:
         )
     if entry.verdict != INCONCLUSIVE:
         return f"{where}, {ahead} beats {behind} by {figures}."
-    power = (
-        ""
-        if math.isnan(entry.minimum_detectable)
-        else "; no difference is detectable with 80% power"
-        if scale.factor == 100 and entry.minimum_detectable > 1
-        else (
-            "; the smallest difference detectable with 80% power is "
-            f"{scale.number(entry.minimum_detectable)}{scale.unit}"
-        )
-    )
+    if math.isnan(detectable := entry.minimum_detectable):
+        power = ""
+    elif scale.factor == 100 and detectable > 1:
+        power = "; no difference is detectable with 80% power"
+    else:
+        power = f"; the smallest difference detectable with 80% power is {scale.number(detectable)}{scale.unit}"
     return f"{where}, the difference between {ahead} and {behind} is inconclusive at {figures}{power}."
 
 

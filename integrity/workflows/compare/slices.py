@@ -35,14 +35,15 @@ class Labelled:
 
 
 def from_audit(audit: Audit, benchmark: str | None, rule: str | None, log: Log) -> Labelled:
-    names = [entry.name for entry in manifest_of(audit).benchmarks]
+    manifest = manifest_of(audit)
+    names = [entry.name for entry in manifest.benchmarks]
     if benchmark not in names and (benchmark or len(names) > 1):
         raise InputError(
             f"{audit.path}: holds the benchmarks {', '.join(names)}. Name the one that was scored with --benchmark."
         )
     if not audit.complete:
         log.warnings.append(f"{audit.path}: the scan is incomplete, so the clean slice may hold contaminated items.")
-    if manifest_of(audit).indexes:
+    if manifest.indexes:
         log.warnings.append(f"{audit.path}: is from an index, so the clean slice may hold changed copies.")
     stored = tables.read(audit.path, "benchmark", ["question", "record"]).to_pylist()
     rows = [
@@ -52,7 +53,6 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, log: Log) 
     ]
     side = Side("the audit", [row["id"] for row in rows], {row["id"]: row["question"] for row in rows})
     records = {row["id"]: {"subject": row["subject"], **msgspec.json.decode(row["record"])} for row in rows}
-    manifest = manifest_of(audit)
     if rule:
         measured = list(dict.fromkeys(entry.rule for entry in manifest.rules))
         try:

@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import os
 import re
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +49,7 @@ def chosen(folder: Path, earlier: Manifest, arguments: Sequence[str], drop: Sequ
     if lacking := next((own for own in resumed if not sources.exists(own)), None):
         raise InputError(
             f"{folder}: an earlier run began to add {lacking}. Give that corpus again, or leave it out with "
-            f"--drop '{lacking}'."
+            f"--drop {shlex.quote(lacking)}."
         )
     pending = list(dict.fromkeys([*(own for own in earlier.pending if own in resumed or own in named), *named]))
     labels += [own for own in pending if own not in labels]

@@ -88,7 +88,7 @@ def execute(request: Request, listener: Listener) -> Indexed | PartDone:
             named = ((piece.shard.name, pieces[key].coverage) for bundle in own for key, piece in bundle.pieces)
             return corpus.part_done(where.part, named)
         built = _completed(plan, pieces, merged)
-        if not _described(folder, built).documents:
+        if not any(piece.coverage.documents for own in built.shards for piece in own.pieces):
             reasons = [(own.shard.name, _why_empty(own)) for own in built.shards]
             if not plan.begun.shards:
                 _tidy(folder, built)

@@ -45,14 +45,15 @@ def open_index(
     if not saved.finished:
         raise InputError(
             f"{folder}: the index is not finished: a run began on {', '.join(saved.pending[:3]) or 'changed files'}. "
-            f"Finish it with `integrity index -o {argument}`."
+            f"Finish it with `integrity index -o {shlex.quote(argument)}`."
         )
     if read_back:
         places = [] if list(read_back) == [NONE] else list(enumerate(read_back))
     else:
         at_hand, doubtful = sources.places(folder, saved)
         places = list(at_hand.items())
-        for corpus_number, path in doubtful.items():
+        if doubtful:
+            corpus_number, path = next(iter(doubtful.items()))
             command = shlex.join(["integrity", "index", path, "--drop", saved.corpora[corpus_number], "-o", argument])
             raise InputError(
                 f"{folder}: the index is stale, if {path} is its corpus: files there have other sizes than were "
@@ -104,7 +105,9 @@ def _why_excluded(
 ) -> str:
     """Also without its text, a file is known by its bytes and by where it was or has moved to."""
     location = (now or stored.shard).location
-    for path in map(Path, (location, sources.moved(folder, saved, location)) if os.path.isabs(location) else ()):
+    if not os.path.isabs(location):
+        return ""
+    for path in map(Path, dict.fromkeys((location, sources.moved(folder, saved, location)))):
         if (reason := exclude(path)) and sources.is_copy(stored, path):
             return reason
     return ""
