@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCK = 1 << 20  # bytes that are read and handed on at a time
-# Lines that are searched at a time. Reading and searching each evict the other's tables from the processor's caches,
-# so taking long turns is a tenth faster.
+# Bytes of lines that are searched at a time. That measures a tenth faster than 2 MB, probably since reading and
+# searching each evict the other's tables from the processor's caches.
 TURN = 8 * BLOCK
 NAMED = 20  # damaged rows and faults that one piece names; it counts all of them
 Positions = NDArray[np.int64]

@@ -64,11 +64,12 @@ def detection(folder):
 
 def real(folder):
     """What becomes of the items that a scan of the text calls contaminated."""
-    index = integrity.index(DATA / "training", folder / "index").path
+    built = integrity.index(DATA / "training", folder / "index")
+    print(f"size {built.index_bytes / built.text_bytes:.1%}")
     for name in ("gsm8k", "humaneval", "mbpp", "math500", "mmlu"):
         streamed, looked_up = (
             integrity.scan(DATA / "benchmarks" / name, own).items["verdict"].to_pylist()
-            for own in (DATA / "training", index)
+            for own in (DATA / "training", built.path)
         )
         print(name, dict(Counter(b for a, b in zip(streamed, looked_up, strict=True) if a == "contaminated")))
 
