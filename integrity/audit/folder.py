@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from integrity.audit import manifest, tables
 from integrity.audit.former_names import former_ids
-from integrity.audit.gate import Gate
+from integrity.audit.gate import Gates
 from integrity.audit.layout import path_of
 from integrity.audit.manifest import AuditManifest, Totals, item_rows, looked_for_parts
 from integrity.audit.notebook import summary_html
@@ -41,7 +41,7 @@ class Audit:
     _temporary_folder: Any = field(default=None, repr=False, compare=False)  # removed when the last holder goes
     gate_failures: tuple[str, ...] = ()
     """A sentence for each way in which the scan failed its `fail_above`. It is not stored in the folder."""
-    _gate: Gate | None = field(default=None, repr=False, compare=False)
+    _gate: Gates | None = field(default=None, repr=False, compare=False)
     _scan_stamp: tuple[int, int] | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -137,7 +137,7 @@ def open_audit(audit: "str | os.PathLike[str] | Audit") -> Audit:
     return with_gate(opened, audit._gate) if isinstance(audit, Audit) else opened
 
 
-def with_gate(audit: Audit, gate: Gate | None) -> Audit:
+def with_gate(audit: Audit, gate: Gates | None) -> Audit:
     """Return the audit as a gate judges it. The gate stays with it through any review."""
     failures = gate.failures(audit._manifest.benchmarks) if gate else ()
     return dataclasses.replace(audit, gate_failures=failures, _gate=gate)

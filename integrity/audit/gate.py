@@ -1,7 +1,7 @@
 """The gate of `--fail-above`, with which a pipeline stops on a contaminated corpus."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from integrity.audit.manifest import BenchmarkEntry
@@ -16,11 +16,11 @@ class Gate:
     as_written: str
 
     @classmethod
-    def parse(cls, fail_above: str | float) -> "Gate":
+    def parse(cls, fail_above: str | float, *, given_as: str = "--fail-above") -> "Gate":
         """Read a percentage such as "1%", or a fraction such as 0.01. A decimal comma is accepted too."""
         text = str(fail_above)
         error = InputError(
-            f"--fail-above {text!r} is not a share. Write a percentage such as 1%, or a fraction such as 0.01."
+            f"{given_as} {text!r} is not a share. Write a percentage such as 1%, or a fraction such as 0.01."
         )
         number = text.strip().replace(",", ".")
         is_percentage = number.endswith("%")
@@ -35,17 +35,30 @@ class Gate:
             raise error
         return cls(limit, text)
 
+
+@dataclass(frozen=True)
+class Gates:
+    """The gates of a scan: one for all of its benchmarks, and those that a suite sets in its place for some."""
+
+    for_all: Gate | None = None
+    by_benchmark: Mapping[str, Gate] = field(default_factory=dict)
+
+    def of(self, benchmark: str) -> Gate | None:
+        """Return the gate that applies to a benchmark, if any does."""
+        return self.by_benchmark.get(benchmark, self.for_all)
+
     def failures(self, benchmarks: Sequence[BenchmarkEntry]) -> tuple[str, ...]:
         """Say why each benchmark that fails does so. One that could not be checked at all must not pass as clean."""
+        gated = [(benchmark, gate) for benchmark in benchmarks if (gate := self.of(benchmark.name))]
         contaminated = [
             f"{benchmark.contaminated:,} of the {benchmark.items:,} items of {benchmark.name} are contaminated, "
-            f"which is above {self.as_written}."
-            for benchmark in benchmarks
-            if benchmark.contaminated > self.limit * benchmark.items
+            f"which is above {gate.as_written}."
+            for benchmark, gate in gated
+            if benchmark.contaminated > gate.limit * benchmark.items
         ]
         unchecked = [
             f"no item of {benchmark.name} could be checked."
-            for benchmark in benchmarks
+            for benchmark, _ in gated
             if benchmark.unchecked == benchmark.items
         ]
         return (*contaminated, *unchecked)

@@ -12,14 +12,22 @@ if TYPE_CHECKING:
 
 
 def scan(
-    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them.")],
+    context_of_command: typer.Context,
+    benchmark: Annotated[
+        str | None,
+        typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them. Left out with --suite."),
+    ] = None,
     corpus: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="CORPUS",
             help="Files, folders, globs, URLs, saved indexes or infini-gram:INDEX; - for standard input.",
         ),
-    ],
+    ] = None,
+    suite: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A TOML file of benchmarks, each with its own fields, split and limit."),
+    ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The audit folder. A scan resumes from it.")
     ] = Path("audit"),
@@ -100,10 +108,16 @@ def scan(
     from integrity.workflows.scan import scan as run_scan
     from integrity.workflows.shares import ShareResult
 
+    corpora = corpus or []
+    if suite is None and not corpora:
+        context_of_command.fail(f"Missing argument '{'BENCHMARK' if benchmark is None else 'CORPUS'}'.")
+    if suite is not None and benchmark is not None:  # A suite names the benchmarks, so every argument is a corpus.
+        benchmark, corpora = None, [benchmark, *corpora]
     result = run_scan(
         benchmark,
-        as_paths(corpus),
+        as_paths(corpora) or None,
         output,
+        suite=suite,
         more_benchmarks=more_benchmarks or (),
         split=split,
         subset=subset,

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
-from integrity.audit.gate import Gate
+from integrity.audit.gate import Gate, Gates
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.selection import Wanted
 from integrity.errors import InputError
@@ -18,6 +18,7 @@ from integrity.workflows.arguments import as_tuple, paths_or_records
 from integrity.workflows.incomplete import IncompleteWarning
 from integrity.workflows.scan.execute import execute
 from integrity.workflows.scan.request import Request, rewording_settings
+from integrity.workflows.scan.suite import Suite, read_suite
 from integrity.workflows.shares import ShareResult
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 class _Flags(TypedDict, total=False):
     """The keywords of `scan` that have no bearing on the type of its result."""
 
+    suite: "str | os.PathLike[str] | None"
     more_benchmarks: Sequence[Any]
     split: str | Sequence[str] | None
     subset: str | Sequence[str] | None
@@ -56,8 +58,8 @@ class _Flags(TypedDict, total=False):
 
 @overload
 def scan(
-    benchmark: Any,
-    corpus: Any,
+    benchmark: Any = None,
+    corpus: Any = None,
     output: "str | os.PathLike[str] | None" = None,
     *,
     part: None = None,
@@ -67,21 +69,32 @@ def scan(
 
 @overload
 def scan(
-    benchmark: Any, corpus: Any, output: "str | os.PathLike[str]", *, part: str, **flags: Unpack[_Flags]
+    benchmark: Any = None,
+    corpus: Any = None,
+    output: "str | os.PathLike[str]" = ...,
+    *,
+    part: str,
+    **flags: Unpack[_Flags],
 ) -> ShareResult: ...
 
 
 @overload
 def scan(
-    benchmark: Any, corpus: Any, output: "str | os.PathLike[str]", *, part: str | None, **flags: Unpack[_Flags]
+    benchmark: Any = None,
+    corpus: Any = None,
+    output: "str | os.PathLike[str]" = ...,
+    *,
+    part: str | None,
+    **flags: Unpack[_Flags],
 ) -> "Audit | ShareResult": ...
 
 
 def scan(
-    benchmark: Any,
-    corpus: Any,
+    benchmark: Any = None,
+    corpus: Any = None,
     output: "str | os.PathLike[str] | None" = None,
     *,
+    suite: "str | os.PathLike[str] | None" = None,
     more_benchmarks: Sequence[Any] = (),
     split: str | Sequence[str] | None = None,
     subset: str | Sequence[str] | None = None,
@@ -119,6 +132,9 @@ def scan(
     `benchmark` may also be a mapping of splits, such as a `DatasetDict`. Without `split`, the split that people score
     is taken.
 
+    `suite` is a suite file, which takes the place of `benchmark`. `corpus`, and any keyword that the top of the file
+    has too, replace what the file says.
+
     A corpus such as "infini-gram:v4_piletrain_llama" is a hosted index. Its server logs the phrases that it is asked
     for, so it is refused without `send_items=True`.
 
@@ -130,7 +146,15 @@ def scan(
     Raises InputError for input that cannot be used. If part of the corpus cannot be read, the result has
     `complete=False` and a warning is issued.
     """
-    gate = None if fail_above is None else Gate.parse(fail_above)
+    fields = Fields(question=question, answer=answer, choices=as_tuple(choices, split=True), context=context, id=id)
+    wanted = Wanted.from_flags(split, subset)
+    from_suite = Suite() if suite is None else read_suite(as_path(suite, "suite"))
+    if suite is not None:
+        _refuse_beside_suite(benchmark, fields, wanted)
+    gates = Gates(
+        from_suite.gate if fail_above is None else Gate.parse(fail_above),
+        {entry.name: entry.gate for entry in from_suite.benchmarks if entry.gate},
+    )
     if not output and (part is not None or merge):
         raise InputError("part and merge need an output folder, in which the parts leave their work. Give `output`.")
     temporary_folder = None
@@ -138,16 +162,19 @@ def scan(
         temporary_folder = tempfile.TemporaryDirectory(prefix="audit-")
         output = temporary_folder.name
 
-    benchmark_paths, benchmark_records = paths_or_records(benchmark, strictly=True)
-    corpus_paths, documents = paths_or_records(corpus)
+    benchmarks = from_suite.benchmarks or _benchmark_sources(benchmark)
+    if corpus is None and not from_suite.corpora:
+        remedy = "Give one." if suite is None else f"Give one, or list `corpora` at the top of {suite}."
+        raise InputError(f"There is no corpus to scan. {remedy}")
+    corpus_paths, documents = (list(from_suite.corpora), None) if corpus is None else paths_or_records(corpus)
     request = Request(
-        benchmarks=[*(benchmark_paths or [benchmark_records]), *as_tuple(more_benchmarks)],
+        benchmarks=[*benchmarks, *as_tuple(more_benchmarks)],
         corpora=corpus_paths,
         documents=documents,
         output=as_path(output, "output"),
-        fields=Fields(question=question, answer=answer, choices=as_tuple(choices, split=True), context=context, id=id),
-        wanted=Wanted.from_flags(split, subset),
-        text_fields=as_tuple(text_field),
+        fields=fields,
+        wanted=wanted,
+        text_fields=as_tuple(text_field) or from_suite.text_fields,
         tokenizer=os.fspath(tokenizer) if tokenizer else None,
         canaries=as_tuple(canary),
         where=Where.from_flags(workers, ray, part, merge=merge),
@@ -172,4 +199,22 @@ def scan(
         fault = manifest.unread[0]
         message = f"the scan is incomplete: {fault.shard}: {fault.reason}. See the audit's `shards`."
         warnings.warn(message, IncompleteWarning, stacklevel=2)
-    return dataclasses.replace(with_gate(result, gate), _temporary_folder=temporary_folder)
+    return dataclasses.replace(with_gate(result, gates), _temporary_folder=temporary_folder)
+
+
+def _benchmark_sources(benchmark: Any) -> list[Any]:
+    if benchmark is None:
+        raise InputError("There is no benchmark to scan for. Give one, or a suite.")
+    paths, records = paths_or_records(benchmark, strictly=True)
+    return paths or [records]
+
+
+def _refuse_beside_suite(benchmark: Any, fields: Fields, wanted: Wanted) -> None:
+    """Refuse the arguments that describe one benchmark, since it would be a guess which of the suite's is meant."""
+    if benchmark is not None:
+        raise InputError(
+            "A suite names its own benchmarks. Give a corpus as `corpus`, and others as `more_benchmarks`."
+        )
+    for key, value in (fields.described() | dataclasses.asdict(wanted)).items():
+        if value:
+            raise InputError(f"--{key} cannot be given with a suite. Write the key `{key}` in the benchmark's table.")

@@ -1,6 +1,7 @@
 """Loads the benchmarks of a scan, each with the split and subset that apply to it, and names them."""
 
 import dataclasses
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,42 @@ from integrity.benchmark.load import SelectedBenchmark, load_selected
 from integrity.benchmark.selection import Wanted
 from integrity.benchmark.selection.select import NotOfferedError
 from integrity.errors import InputError
+from integrity.workflows.scan.suite import SuiteBenchmark
+
+_FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|subset)\b")
 
 
 def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
-    """Load each benchmark. --split and --subset apply to those that have the name, and one of them must."""
+    """Load each benchmark. Those of a suite come first, and have their own names and settings."""
+    of_suite = [_load_from_suite(source) for source in sources if isinstance(source, SuiteBenchmark)]
+    others = _load_with_flags([source for source in sources if not isinstance(source, SuiteBenchmark)], asked, wanted)
+    names_in_suite = {selected.benchmark.name for selected in of_suite}
+    for selected in others:
+        if selected.benchmark.name in names_in_suite:
+            raise InputError(
+                f"The suite already has a benchmark called {selected.benchmark.name}. "
+                "Leave this one out, or add it to the suite under another name."
+            )
+    return [*of_suite, *others]
+
+
+def _load_from_suite(entry: SuiteBenchmark) -> SelectedBenchmark:
+    try:
+        selected = load_selected(entry.path or entry.name, entry.fields, entry.wanted)
+    except InputError as error:
+        raise InputError(f"{entry.place}: {_with_keys_for_flags(str(error))}") from None
+    warnings = tuple(map(_with_keys_for_flags, selected.benchmark.warnings))
+    benchmark = dataclasses.replace(selected.benchmark, name=entry.name, warnings=warnings)
+    return selected._replace(benchmark=benchmark, former_name=entry.name)
+
+
+def _with_keys_for_flags(message: str) -> str:
+    """Reword a remedy for a suite, where a key of the benchmark's table does what a flag does elsewhere."""
+    return _FLAG_THAT_IS_A_KEY.sub(r"the key `\1`", message)
+
+
+def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
+    """Load benchmarks that share the flags. --split and --subset apply to those that have the name, and one must."""
     refusals: dict[str, list[str]] = {"split": [], "subset": []}
     loaded = []
     for source in sources:

@@ -20,7 +20,7 @@ DEFAULT_SIMILARITY = 0.76  # chosen for that model on GSM8K, by perf/reworded.py
 class Request:
     """The arguments of `scan`, each in one form."""
 
-    benchmarks: Sequence[Any]  # each is a path, or the records themselves
+    benchmarks: Sequence[Any]  # each is a path, a `SuiteBenchmark`, or the records themselves
     corpora: Sequence[str]  # paths, patterns and URLs
     documents: Any  # the corpus itself, if `corpora` is empty
     output: Path

@@ -1,0 +1,156 @@
+"""Reads a suite file, which holds the benchmarks of a scan with their own settings. docs/suites.md describes it."""
+
+import glob
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from integrity.audit.gate import Gate
+from integrity.benchmark.fields import Fields
+from integrity.benchmark.selection import Wanted
+from integrity.errors import InputError
+from integrity.hosted.services import is_hosted
+from integrity.workflows.arguments import as_tuple
+from integrity.workflows.toml_schema import read_with_schema, refuse_problems
+
+FORMAT_VERSION = 1
+_STANDARD_INPUT = "-"
+# What the command line, or another tool, calls a key. The spelling is too far from the key's for it to be suggested.
+_LIKELY_KEYS = {
+    "config": "subset",
+    "configuration": "subset",
+    "dataset_name": "subset",
+    "dataset_path": "path",
+    "datasets": "benchmarks",
+    "file": "path",
+    "limit": "fail_above",
+    "options": "choices",
+    "passage": "context",
+    "prompt": "question",
+    "tasks": "benchmarks",
+    "threshold": "fail_above",
+}
+
+
+@dataclass(frozen=True)
+class _BenchmarkTable:
+    """What a `[benchmarks.NAME]` table may say."""
+
+    path: Path | None = None
+    revision: str | None = None
+    split: str | None = None
+    subset: tuple[str, ...] = ()
+    question: str | None = None
+    answer: str | None = None
+    choices: tuple[str, ...] = ()
+    context: str | None = None
+    id: str | None = None
+    fail_above: str | None = None
+
+
+@dataclass(frozen=True)
+class _SuiteFile:
+    """What a suite file may say."""
+
+    format_version: int = FORMAT_VERSION
+    corpora: tuple[str, ...] = ()
+    text_fields: tuple[str, ...] = ()
+    keep_fields: tuple[str, ...] = ()
+    decisions: str | None = None
+    fail_above: str | None = None
+    benchmarks: dict[str, _BenchmarkTable] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteBenchmark:
+    """One benchmark of a suite, with the settings that apply to it alone."""
+
+    name: str
+    path: Path | None  # None if the catalogue is to find it by its name
+    revision: str | None
+    fields: Fields
+    wanted: Wanted
+    gate: Gate | None
+    place: str  # the file and the table, for messages
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """A suite file that has been checked. Its paths start at the working folder. `Suite()` stands for no file."""
+
+    benchmarks: tuple[SuiteBenchmark, ...] = ()
+    corpora: tuple[str, ...] = ()
+    text_fields: tuple[str, ...] = ()
+    keep_fields: tuple[str, ...] = ()
+    decisions: Path | None = None
+    gate: Gate | None = None
+
+
+def read_suite(path: Path) -> Suite:
+    """Read a suite file. Raises `InputError` with every mistake in it."""
+    file = read_with_schema(path, _SuiteFile, FORMAT_VERSION, likely_keys=_LIKELY_KEYS)
+    refuse_problems(path, _problems(file))
+    return Suite(
+        benchmarks=tuple(_benchmark(name, table, path) for name, table in file.benchmarks.items()),
+        corpora=tuple(_corpus_from(path.parent, corpus) for corpus in file.corpora),
+        text_fields=file.text_fields,
+        keep_fields=as_tuple(file.keep_fields, split=True),
+        decisions=_path_from(path.parent, file.decisions) if file.decisions else None,
+        gate=None if file.fail_above is None else Gate.parse(file.fail_above),
+    )
+
+
+def _problems(file: _SuiteFile) -> list[str]:
+    """List the mistakes in values that have the right type."""
+    problems = []
+    if not file.benchmarks:
+        problems.append("has no benchmarks. Add a table such as [benchmarks.gsm8k].")
+    if "" in file.corpora:
+        problems.append("corpora: one of them is empty. Give a file, a folder, a glob or a URL.")
+    limits = {"fail_above": file.fail_above}
+    for name, table in file.benchmarks.items():
+        limits[f"benchmarks.{name}.fail_above"] = table.fail_above
+        if not name.strip():
+            problems.append("benchmarks: one of them has no name. Write it as [benchmarks.NAME].")
+        if table.path and table.revision:
+            problems.append(f"benchmarks.{name}: a revision is for a benchmark of the catalogue. Remove it, or `path`.")
+    for key, limit in limits.items():
+        try:
+            if limit is not None:
+                Gate.parse(limit, given_as=f"{key}:")
+        except InputError as error:
+            problems.append(str(error))
+    return problems
+
+
+def _benchmark(name: str, table: _BenchmarkTable, suite_path: Path) -> SuiteBenchmark:
+    return SuiteBenchmark(
+        name=name,
+        path=table.path,
+        revision=table.revision,
+        fields=Fields(
+            question=table.question,
+            answer=table.answer,
+            choices=as_tuple(table.choices, split=True),
+            context=table.context,
+            id=table.id,
+        ),
+        wanted=Wanted.from_flags(table.split, table.subset),
+        gate=None if table.fail_above is None else Gate.parse(table.fail_above),
+        place=f"{suite_path}: benchmarks.{name}",
+    )
+
+
+def _corpus_from(folder: Path, corpus: str) -> str:
+    """Make a file, a folder or a glob start at the suite's folder, and leave any other kind of corpus as it is."""
+    if "://" in corpus or is_hosted(corpus) or corpus == _STANDARD_INPUT:
+        return corpus
+    path = _path_from(folder, corpus)
+    if glob.has_magic(corpus) and not os.path.exists(path):
+        path = _path_from(Path(glob.escape(str(folder))), corpus)  # The folder's own name is no pattern.
+    return str(path)
+
+
+def _path_from(folder: Path, written: str) -> Path:
+    """Find a path from the suite's folder, also if it was written on Windows."""
+    return folder / os.path.expanduser(written.replace("\\", "/"))
