@@ -55,6 +55,7 @@ class BenchmarkEntry(Totals, frozen=True, kw_only=True):
     # What the benchmark and its items are called by their paths alone, where that differs. These names resolve too.
     former_name: str | None = None
     former_id_prefixes: list[tuple[str | None, int]] | None = None  # for each file, with its number of items
+    new_leaks: int | None = None  # its contaminated items that the baseline did not know; None without a baseline
 
 
 class CorpusEntry(msgspec.Struct, frozen=True):
@@ -138,6 +139,14 @@ class Overrule(msgspec.Struct, frozen=True):
     was: str = ""  # the scan's verdict
 
 
+class BaselineEntry(msgspec.Struct, frozen=True):
+    """The earlier audit whose leaks count as known."""
+
+    name: str  # its folder, as the user gave it
+    created: str
+    complete: bool
+
+
 class Reworded(msgspec.Struct, frozen=True):
     """The settings of `--reworded`."""
 
@@ -182,6 +191,7 @@ class AuditManifest(msgspec.Struct, frozen=True):
     canaries: list[CanaryEntry] = []
     rules: list[RuleEntry] = []
     overrules: list[Overrule] = []
+    baseline: BaselineEntry | None = None
     cutoffs: list[Cutoff] = []
     unread: list[Problem] = []
     damaged_records: int = 0

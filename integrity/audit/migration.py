@@ -16,7 +16,7 @@ _NOT_LOOKED_FOR = {"solution_found": None, "passage_found": None}
 _MATCH_COLUMNS = {**_NOT_LOOKED_FOR, "part": Part.QUESTION, "field": None, "first_row": None, "last_row": None}
 
 ADDED_COLUMNS: dict[str, dict[str, Any]] = {
-    "items": _NOT_LOOKED_FOR,
+    "items": {**_NOT_LOOKED_FOR, "new": None},
     "matches": _MATCH_COLUMNS,
     "excerpts": _MATCH_COLUMNS,
     "benchmark": {

@@ -44,6 +44,7 @@ SCHEMAS = {
             "reason": pa.string(),
             "subject": pa.string(),
             **_FOUND_COLUMNS,
+            "new": pa.bool_(),
         }
     ),
     "matches": pa.schema({**_MATCH_COLUMNS, **_FOUND_COLUMNS, **_PART_COLUMNS, **_ACROSS_COLUMNS}),

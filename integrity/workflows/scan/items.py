@@ -33,6 +33,7 @@ def write_items_table(folder: Path, plan: Plan, results: Sequence[ItemResult]) -
         "id": [item.id for item in plan.items],
         "row": [row for benchmark in plan.benchmarks for row in benchmark.rows],
         "subject": [item.subject for item in plan.items],
+        "new": [None] * len(plan.items),  # It is filled in once any review has been applied.
     }
     tables.write(folder, "items", {**columns, **result_columns(results)})
 
