@@ -10,7 +10,7 @@ from integrity.run.ledger import CHECKPOINTS
 ANALYSIS = Path("analyses", "compare.json")
 _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canaries", "shards")
 _DERIVED_FILES = (ANALYSIS, "report.html", "report-redacted.html")
-CHECKPOINT_PATTERNS = ("journal.jsonl", "part-*-of-*.jsonl", ".part-*.lock")
+CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
 _KEPT_PATTERNS = ("review.json", f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl")  # Across scans.
 
 

@@ -19,9 +19,14 @@ _CHECKSUM = slice(37, 45)
 _RESULT = slice(47, -2)
 
 
+_KEY_DIGITS = 32
+KEY_PATTERN = "[0-9a-f]" * _KEY_DIGITS
+"""A glob for any key, by which a file that is named after its task can be told from a user's."""
+
+
 def key_of(*inputs: object) -> str:
     """Make the key of a task from everything that its result depends on. Each input must have a stable `repr`."""
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:_KEY_DIGITS]
 
 
 class _Line(NamedTuple):

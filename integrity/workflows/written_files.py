@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from integrity.audit import layout
 from integrity.files import is_partial_file
+from integrity.run.journal import KEY_PATTERN
 from integrity.run.ledger import CHECKPOINTS
 from integrity.saved_index.manifest import MANIFEST_FILE, SEGMENTS_FOLDER, is_index
 from integrity.saved_index.runs import RUNS_FOLDER
@@ -14,7 +15,12 @@ from integrity.saved_index.segments import SegmentFile
 
 _MAX_DEPTH = 2  # Of a file in an audit or an index, as in clean/items.jsonl.
 _RUN_PATTERNS = (".lock", *(f"{CHECKPOINTS}/{pattern}" for pattern in layout.CHECKPOINT_PATTERNS))
-_INDEX_PATTERNS = (MANIFEST_FILE, f"{RUNS_FOLDER}/*.npy", *(f"{SEGMENTS_FOLDER}/*.{end}" for end in SegmentFile))
+_INDEX_PATTERNS = (
+    *_RUN_PATTERNS,
+    MANIFEST_FILE,
+    f"{RUNS_FOLDER}/{KEY_PATTERN}-*[0-9].npy",
+    *(f"{SEGMENTS_FOLDER}/{KEY_PATTERN}.{end}" for end in SegmentFile),
+)
 
 
 class _Contents(NamedTuple):
@@ -37,10 +43,10 @@ class WrittenFiles:
         path = Path(os.path.abspath(path))
         if path.is_dir():
             contents = self._contents(path)
-            return contents.reason_for_folder if contents and _is_written(path, path, contents) else ""
+            return contents.reason_for_folder if contents and _is_written(path, path, contents.patterns) else ""
         for folder in path.parents[:_MAX_DEPTH]:
             contents = self._contents(folder)
-            if contents and _is_written(path, folder, contents):
+            if contents and _is_written(path, folder, contents.patterns):
                 return contents.reason_for_file
         return ""
 
@@ -56,7 +62,7 @@ class WrittenFiles:
     def _recognise(self, folder: Path) -> _Contents | None:
         if is_index(folder):
             return _Contents(
-                patterns=(*_RUN_PATTERNS, *_INDEX_PATTERNS),
+                patterns=_INDEX_PATTERNS,
                 reason_for_folder="it is an index; name it by itself to scan from it",
                 reason_for_file="it is part of an index",
             )
@@ -69,11 +75,17 @@ class WrittenFiles:
         return None
 
 
-def _is_written(path: Path, folder: Path, contents: _Contents) -> bool:
-    """Tell whether a file in `folder` is one of its `contents`, or a folder there holds nothing else."""
+def written_into_index(index: Path, inner_folder: str) -> list[Path]:
+    """List the files that this tool wrote into one of the folders inside an index."""
+    paths = (index / inner_folder).glob("*")
+    return [path for path in paths if _is_written(path, index, _INDEX_PATTERNS)]
+
+
+def _is_written(path: Path, folder: Path, patterns: Sequence[str]) -> bool:
+    """Tell whether a file in `folder` fits one of the patterns, or a folder there holds nothing else."""
     relative = path.relative_to(folder)
     depth = len(relative.parts)
     if path.is_dir():
-        return depth < _MAX_DEPTH and all(_is_written(child, folder, contents) for child in path.iterdir())
-    patterns = (pattern for pattern in contents.patterns if len(PurePath(pattern).parts) == depth)
-    return any(map(relative.match, patterns)) or is_partial_file(path)
+        return depth < _MAX_DEPTH and all(_is_written(child, folder, patterns) for child in path.iterdir())
+    patterns_at_depth = (pattern for pattern in patterns if len(PurePath(pattern).parts) == depth)
+    return any(map(relative.match, patterns_at_depth)) or is_partial_file(path)

@@ -40,3 +40,18 @@ def test_a_folder_with_nothing_of_the_users_is_left_out_whole(web):
     integrity.index(web, web.parent / "index")
     shards = integrity.scan(ITEMS, web.parent).shards.to_pylist()
     assert {Path(row["shard"]).name for row in shards if row["status"] == "excluded"} == {"audit", "index"}
+
+
+def test_updating_an_index_removes_its_own_leftovers_and_nothing_of_the_users(tmp_path, web):
+    index = integrity.index(web, tmp_path / "index").path
+    first_segment = set((index / "fingerprints").iterdir())
+    names = ("notes.txt", "weights.npy", "mine.blocks.npy", "part-a-of-b.jsonl", ".hidden", "inner/journal.jsonl")
+    mine = {put(index / folder / name, name) for folder in ("runs", "checkpoints", "fingerprints") for name in names}
+    abandoned_run = put(index / "runs" / f"{'0' * 32}-0.npy", "")
+    put(web, lines([LEAK]))
+
+    integrity.index(web, index)
+
+    assert all(path.is_file() for path in mine)
+    assert not any(path.exists() for path in (*first_segment, abandoned_run, index / "checkpoints/journal.jsonl"))
+    assert integrity.scan(ITEMS, index).totals["contaminated"] == 1

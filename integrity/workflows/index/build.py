@@ -3,9 +3,9 @@
 The first two save each task's result in the ledger, so a stopped build resumes, and shares can do them side by side.
 """
 
+import contextlib
 import dataclasses
 import datetime
-import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -41,6 +41,7 @@ from integrity.workflows.index.plan import Plan, Request, make_plan
 from integrity.workflows.index.result import Indexed, summarise
 from integrity.workflows.reading import failed_read
 from integrity.workflows.shares import ShareResult, share_result
+from integrity.workflows.written_files import written_into_index
 
 
 def build(request: Request) -> Indexed | ShareResult:
@@ -88,7 +89,7 @@ def _build_locked(request: Request, plan: Plan, ledger: Ledger) -> Indexed | Sha
     manifest = _finished_manifest(plan, pieces, segments)
     _refuse_if_empty(folder, plan, manifest)
     manifest_file.save(folder, manifest)
-    _remove_leftovers(folder, manifest)
+    _remove_leftovers(folder, kept_segments={segment.name for segment in manifest.segments})
     return summarise(folder, manifest, plan.changes)
 
 
@@ -202,8 +203,7 @@ def _refuse_if_empty(folder: Path, plan: Plan, manifest: IndexManifest) -> None:
     if any(piece.read_account.documents for stored in manifest.shards for piece in stored.pieces):
         return
     if not plan.begun.shards:
-        _remove_leftovers(folder, manifest)
-        shutil.rmtree(folder / SEGMENTS_FOLDER, ignore_errors=True)
+        _remove_leftovers(folder, kept_segments=())
         (folder / MANIFEST_FILE).unlink()
     reasons = [(stored.shard.name, _why_empty(stored)) for stored in manifest.shards]
     reasons += [(file.name, file.reason) for file in manifest.skipped]
@@ -217,11 +217,11 @@ def _why_empty(stored: StoredShard) -> str:
     return account.textless or "it holds no documents"
 
 
-def _remove_leftovers(folder: Path, manifest: IndexManifest) -> None:
-    """Remove the runs, the checkpoints, and every segment that the manifest does not name."""
-    for name in (RUNS_FOLDER, CHECKPOINTS):
-        shutil.rmtree(folder / name, ignore_errors=True)
-    segment_names = {segment.name for segment in manifest.segments}
-    for path in (folder / SEGMENTS_FOLDER).glob("*"):
-        if path.name.partition(".")[0] not in segment_names:
-            path.unlink()
+def _remove_leftovers(folder: Path, kept_segments: Collection[str]) -> None:
+    """Remove the runs, the checkpoints and all other segments. Whatever the user has put beside them stays."""
+    for inner_folder in (RUNS_FOLDER, CHECKPOINTS, SEGMENTS_FOLDER):
+        for path in written_into_index(folder, inner_folder):
+            if path.name.partition(".")[0] not in kept_segments:
+                path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # It is absent, or it still holds something.
+            (folder / inner_folder).rmdir()
