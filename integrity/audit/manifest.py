@@ -134,9 +134,32 @@ class Overrule(msgspec.Struct, frozen=True):
     item: int  # its row in items.parquet
     benchmark: str
     id: str
-    verdict: str = ""  # a `Verdict`, or "" to withdraw an earlier overrule
+    verdict: str = ""  # a `Verdict`
     reason: str = ""
     was: str = ""  # the scan's verdict
+
+
+class DecidedMatch(msgspec.Struct, frozen=True):
+    """A match to which a user has given a verdict, apart from any overrule of its item."""
+
+    item: int
+    benchmark: str
+    id: str
+    shard: str
+    row: int
+    start: int
+    end: int
+    verdict: str
+    reason: str
+
+
+class UnmatchedDecision(msgspec.Struct, frozen=True):
+    """A decision that is kept, but applies to nothing in this audit."""
+
+    benchmark: str
+    id: str
+    verdict: str
+    why: str
 
 
 class BaselineEntry(msgspec.Struct, frozen=True):
@@ -191,6 +214,10 @@ class AuditManifest(msgspec.Struct, frozen=True):
     canaries: list[CanaryEntry] = []
     rules: list[RuleEntry] = []
     overrules: list[Overrule] = []
+    decided_matches: list[DecidedMatch] = []
+    reopened: list[Overrule] = []  # decisions about items that have matches which the reviewer did not see
+    unmatched_decisions: list[UnmatchedDecision] = []
+    decisions_file: str | None = None  # the suite's, as a path from the folder in which the scan ran
     baseline: BaselineEntry | None = None
     cutoffs: list[Cutoff] = []
     unread: list[Problem] = []
@@ -239,6 +266,7 @@ def signed(manifest: AuditManifest) -> AuditManifest:
         "tokenizer": settings.tokenizer.sha256[:_SIGNATURE_HASH_DIGITS] if settings.tokenizer else "",
         "reworded": f"{settings.reworded.model}@{settings.reworded.similarity:g}" if settings.reworded else "",
         "overruled": len(manifest.overrules) or "",
+        "decided": len(manifest.decided_matches) or "",
         "documents": manifest.documents,
         "complete": "yes" if manifest.complete else "no",
     }

@@ -1,0 +1,31 @@
+"""Gives a single match its verdict, after whatever a review has decided."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from integrity.audit.manifest import AuditManifest
+from integrity.audit.verdicts import Verdict, verdict_of_match
+
+COLUMNS = ["item", "shard", "row", "start", "end", "score", "doubt"]
+"""The columns of matches.parquet that a match's verdict needs."""
+
+
+class MatchVerdicts:
+    """The verdicts of one audit's matches. A match that is given to it is a row with at least `COLUMNS`."""
+
+    def __init__(self, manifest: AuditManifest) -> None:
+        self._threshold = manifest.settings.threshold
+        self._by_item = {overrule.item: Verdict(overrule.verdict) for overrule in manifest.overrules}
+        self._by_place = {
+            (match.item, match.shard, match.row, match.start, match.end): Verdict(match.verdict)
+            for match in manifest.decided_matches
+        }
+
+    def of(self, match: Mapping[str, Any]) -> Verdict:
+        """Return what the match counts as."""
+        return self.decided(match) or verdict_of_match(match["score"], match["doubt"], self._threshold)
+
+    def decided(self, match: Mapping[str, Any]) -> Verdict | None:
+        """Return the verdict that a reviewer gave the match, if any. To overrule an item is to judge its matches."""
+        place = match["item"], match["shard"], match["row"], match["start"], match["end"]
+        return self._by_place.get(place) or self._by_item.get(match["item"])
