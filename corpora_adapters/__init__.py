@@ -7,6 +7,6 @@ A corpus passes through these modules in order:
 3. A module of `formats` yields its documents in batches, and `record_text` says what the text of a record is.
 4. `reader` drives steps 2 and 3 for one piece, and keeps the read `account`.
 
-`token_ids` finds and decodes text that is stored as ids.
+`labels` reads the id, URL and source of a record. `token_ids` finds and decodes text that is stored as ids.
 `remote` fetches shards from servers, `memory` reads Python objects, and `rewrite` writes cleaned copies.
 """

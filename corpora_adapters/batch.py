@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,11 @@ from corpora_adapters.limits import BLOCK_BYTES
 
 Positions = NDArray[np.int64]
 _DOCUMENT_OVERHEAD_BYTES = 64  # About the size of an empty Python string, so that empty documents fill a batch too.
+_MAX_KEPT_RECORDS = 256  # In one batch. A record may be far larger than its text, as one with a picture is.
+
+
+def _no_record(number: int) -> None:
+    return None
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,10 @@ class Batch:
     member: str = ""  # The file within an archive, or "" for the shard itself.
     offset: int = 0  # Where a stretch starts in its document, in characters.
     core: tuple[int, int] = (0, sys.maxsize)  # The characters of a stretch that no other stretch answers for.
+    record: Callable[[int], Any] = _no_record  # Gives a document's record, or at least the fields with its labels.
 
 
-def from_texts(texts: Sequence[str], rows: Sequence[int], member: str = "") -> Batch:
+def from_texts(texts: Sequence[str], rows: Sequence[int], member: str = "", records: Sequence[Any] = ()) -> Batch:
     """Make a batch of documents whose text is already known."""
     encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
     sizes = np.fromiter(map(len, encoded), np.int64, len(texts))
@@ -47,22 +54,25 @@ def from_texts(texts: Sequence[str], rows: Sequence[int], member: str = "") -> B
         rows=np.array(rows, np.int64),
         text=texts.__getitem__,
         member=member,
+        record=records.__getitem__ if records else _no_record,
     )
 
 
-def batched(documents: Iterable[tuple[int, str]], account: ReadAccount, member: str = "") -> Iterator[Batch]:
-    """Gather (row, text) pairs into batches, and count them. What came before a failure is still yielded.
+def batched(documents: Iterable[tuple[int, str, Any]], account: ReadAccount, member: str = "") -> Iterator[Batch]:
+    """Gather documents into batches, and count them. What came before a failure is still yielded.
 
+    Each document is a row, a text, and its record or None.
     Records count as documents only once one of them has text, because a side-car of numbers is no part of the corpus.
     """
     texts: list[str] = []
     rows: list[int] = []
+    records: list[Any] = []
     batch_bytes = 0
     uncounted = 0
     has_text = False
     failure: Exception | None = None
     try:
-        for row, text in documents:
+        for row, text, record in documents:
             has_text = has_text or has_words(text)
             uncounted += 1
             if has_text:
@@ -70,15 +80,16 @@ def batched(documents: Iterable[tuple[int, str]], account: ReadAccount, member: 
                 uncounted = 0
             texts.append(text)
             rows.append(row)
+            records.append(record)
             batch_bytes += len(text) + _DOCUMENT_OVERHEAD_BYTES
-            if batch_bytes >= BLOCK_BYTES:
-                yield from_texts(texts, rows, member)
-                texts, rows = [], []
+            if batch_bytes >= BLOCK_BYTES or (record is not None and len(records) >= _MAX_KEPT_RECORDS):
+                yield from_texts(texts, rows, member, records)
+                texts, rows, records = [], [], []
                 batch_bytes = 0
     except Exception as error:
         failure = error
     if texts:
-        yield from_texts(texts, rows, member)
+        yield from_texts(texts, rows, member, records)
     if failure:
         raise failure
     if not has_text:

@@ -1,6 +1,9 @@
 """Turns Arrow record batches into documents. Parquet files, Arrow files and tables in memory all come this way."""
 
-from collections.abc import Iterable, Iterator
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -12,6 +15,7 @@ from pyarrow import types
 from corpora_adapters import binary, encoding, record_text
 from corpora_adapters.account import NoText
 from corpora_adapters.batch import Batch, Positions, from_texts, has_words
+from corpora_adapters.labels import Labeller
 from corpora_adapters.limits import BLOCK_BYTES
 from corpora_adapters.source import Reading
 from corpora_adapters.token_ids import recognise
@@ -37,15 +41,30 @@ def names_with_text(schema: pa.Schema, reading: Reading) -> list[str]:
     ]
 
 
+def names_to_read(schema: pa.Schema, reading: Reading) -> list[str]:
+    """Return the columns that can hold a record's text, and those that can hold its labels if any are wanted."""
+    with_text = names_with_text(schema, reading)
+    if not (with_text and reading.labeller):
+        return with_text
+    return [name for name in schema.names if name in with_text or reading.labeller.may_use(name)]
+
+
 def read(
-    record_batches: Iterable[pa.RecordBatch], reading: Reading, member: str = "", first_row: int = 0
+    record_batches: Iterable[pa.RecordBatch],
+    reading: Reading,
+    member: str = "",
+    first_row: int = 0,
+    all_names: Sequence[str] = (),
 ) -> Iterator[Batch]:
-    """Yield each row as a document. Rows count as documents only once one of them has text."""
+    """Yield each row as a document. Rows count as documents only once one of them has text.
+
+    `all_names` has the table's columns, if the batches have only some of them.
+    """
     account = reading.account
     uncounted = 0
     has_text = False
     opaque_columns: set[str] = set()
-    for record_batch in _in_slices(record_batches):
+    for record_batch, whole_rows in _in_slices(record_batches, reading):
         rows = np.arange(first_row, first_row + record_batch.num_rows)
         first_row += len(rows)
         if any(map(recognise.is_single_id_key, record_batch.schema.names)):
@@ -61,6 +80,9 @@ def read(
         if has_text:
             account.documents += uncounted
             uncounted = 0
+        if reading.labeller:
+            record = functools.partial(_labelled_record, whole_rows, batch.rows - rows[0], all_names, reading.labeller)
+            batch = dataclasses.replace(batch, record=record)
         yield batch
     for name in sorted(opaque_columns):
         account.add_fault(
@@ -76,6 +98,21 @@ def read(
 def first_record(record_batch: pa.RecordBatch) -> dict[str, Any]:
     """Return the first row as the record that a scan sees."""
     return _records(record_batch.slice(0, 1), set())[0]
+
+
+def _labelled_record(
+    whole_rows: pa.RecordBatch, positions: Positions, all_names: Sequence[str], labeller: Labeller, number: int
+) -> dict[str, Any]:
+    """Return a document's row with the name of every column, and with the values of those that may hold labels."""
+    names = whole_rows.schema.names
+    record = dict.fromkeys([*all_names, *names])
+    for column, name in enumerate(names):
+        if labeller.may_use(name):
+            # Text that is not UTF-8, or a date that Python cannot hold, is no label.
+            with contextlib.suppress(pa.ArrowException, ValueError, OverflowError):
+                cell = whole_rows.column(column)[int(positions[number])]
+                record[name] = dict(cell.as_py() or ()) if types.is_map(cell.type) else cell.as_py()
+    return record
 
 
 def _batch_of_text(
@@ -157,11 +194,21 @@ def _matches(strings: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(strings, pattern)
 
 
-def _in_slices(record_batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for record_batch in record_batches:
+def _in_slices(
+    record_batches: Iterable[pa.RecordBatch], reading: Reading
+) -> Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]:
+    """Yield a few rows at a time: their columns with text, and all of their columns."""
+    schema = None
+    text_columns: list[int] = []
+    for whole_rows in record_batches:
+        if schema is None or whole_rows.schema != schema:
+            schema = whole_rows.schema
+            with_text = names_with_text(schema, reading)
+            text_columns = [column for column, name in enumerate(schema.names) if name in with_text]
+        record_batch = whole_rows.select(text_columns)
         rows_per_slice = max(1, record_batch.num_rows * BATCH_BYTES // max(record_batch.nbytes, 1))
         for start in range(0, record_batch.num_rows, rows_per_slice):
-            yield record_batch.slice(start, rows_per_slice)
+            yield record_batch.slice(start, rows_per_slice), whole_rows.slice(start, rows_per_slice)
 
 
 def _is_flat(record_batch: pa.RecordBatch, fields: tuple[str, ...]) -> bool:

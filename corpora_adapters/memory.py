@@ -18,8 +18,7 @@ def read(data: Any, reading: Reading) -> Iterator[Batch]:
     table = _as_table(data)
     if table is None:
         return reading.batches(enumerate(as_records(data, "corpus")))
-    text_columns = table.select(columns.names_with_text(table.schema, reading))
-    return columns.read(text_columns.to_batches(), reading)
+    return columns.read(table.to_batches(), reading)
 
 
 def as_records(data: Any, what: str) -> Iterable[Any]:

@@ -14,6 +14,7 @@ from corpora_adapters.expansion import Allowance
 from corpora_adapters.formats import Format
 from corpora_adapters.housekeeping import is_housekeeping
 from corpora_adapters.identify import Opened, identify
+from corpora_adapters.labels import Labeller
 from corpora_adapters.shards import Piece
 from corpora_adapters.source import Reading, SoundLines, Source
 from corpora_adapters.stream import READ_ERRORS
@@ -36,6 +37,7 @@ class PieceReader:
         report: Callable[[int], None] = lambda size: None,
         sound_lines: SoundLines = lambda block: None,
         tokenizer: Tokenizer | None = None,
+        labeller: Labeller | None = None,
     ) -> None:
         self._piece = piece
         self._report = report
@@ -43,7 +45,9 @@ class PieceReader:
         self._total_bytes = piece.size
         self.account = ReadAccount()
         allowance = Allowance(piece.shard.size)
-        self.reading = Reading(self.account, fields, allowance=allowance, sound_lines=sound_lines, tokenizer=tokenizer)
+        self.reading = Reading(
+            self.account, fields, allowance=allowance, sound_lines=sound_lines, tokenizer=tokenizer, labeller=labeller
+        )
 
     def __iter__(self) -> Iterator[Batch]:
         shard = self._piece.shard

@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -11,6 +11,7 @@ from corpora_adapters import binary, encoding, record_text
 from corpora_adapters.account import ReadAccount
 from corpora_adapters.batch import Batch, Positions, batched
 from corpora_adapters.expansion import Allowance
+from corpora_adapters.labels import Labeller
 from corpora_adapters.stream import Stream
 from corpora_adapters.token_ids.decode import Tokenizer
 from corpora_adapters.token_ids.records import RecordTexts, gathered
@@ -34,6 +35,7 @@ class Reading:
     sound_lines: SoundLines = lambda block: None
     keys: set[str] = field(default_factory=set)  # Of the records that lack the fields, to show beside a misspelt one.
     tokenizer: Tokenizer | None = None
+    labeller: Labeller | None = None  # If the labels of some documents will be asked for.
     _record_texts: RecordTexts | None = None  # Of the file that is being read.
 
     def spend(self, size: int) -> None:
@@ -61,7 +63,7 @@ class Reading:
     def batches(self, records: Iterable[tuple[int, Any]], member: str = "") -> Iterator[Batch]:
         """Turn (row, record) pairs into batches of their texts, and count the documents."""
 
-        def texts() -> Iterator[tuple[int, str]]:
+        def texts() -> Iterator[tuple[int, str, Any]]:
             record_texts = self.record_texts(member)
             for row, record in gathered(records):
                 self.check_fields(record)
@@ -69,7 +71,8 @@ class Reading:
                     record_texts.check_layout(record, row)
                 text = record_texts.text_of(record, row)
                 if text is not None:
-                    yield row, text
+                    # The record is copied, since a caller's generator may fill the same one again.
+                    yield row, text, dict(record) if self.labeller and isinstance(record, Mapping) else None
 
         return batched(texts(), self.account, member)
 

@@ -22,11 +22,8 @@ _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 def read(source: Source) -> Iterator[Batch]:
     with source.seekable() as file:
         measure(file, source.reading.allowance)
-        text_batches = (
-            batch.select(columns.names_with_text(batch.schema, source.reading)) for batch in record_batches(file)
-        )
         try:
-            yield from columns.read(text_batches, source.reading, source.member)
+            yield from columns.read(record_batches(file), source.reading, source.member)
         except columns.ARROW_ERRORS as error:
             raise UnreadableError(f"is cut short or corrupt ({error}); fetch the file again") from None
 

@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Batch]:
     try:
         for is_long, alike in groupby(documents, key=itemgetter(0)):
             if not is_long:
-                texts = ((row, decoding.text(next(blocks))) for _, row, blocks in alike)
+                texts = ((row, decoding.text(next(blocks)), None) for _, row, blocks in alike)
                 yield from batched(texts, source.account, source.member)
                 continue
             for _, row, blocks in alike:

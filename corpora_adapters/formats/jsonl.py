@@ -141,7 +141,10 @@ def _batch(block: bytes, ends: Positions, first_row: int, source: Source) -> Bat
     def text(number: int) -> str:
         return record_text.text_of(whole_record(block[starts[number] : ends[number]].rstrip(b"\r")), fields)
 
-    return Batch(data=block, starts=starts, ends=ends, rows=rows, text=text, member=source.member)
+    def record(number: int) -> Any:
+        return parse(block[starts[number] : ends[number]])[0]
+
+    return Batch(data=block, starts=starts, ends=ends, rows=rows, text=text, member=source.member, record=record)
 
 
 def _is_sound(block: bytes, records: int) -> bool:
@@ -219,11 +222,13 @@ def _with_token_ids_read(block: bytes, batch: Batch, source: Source) -> Batch:
     kept = [number for number in range(len(batch.rows)) if texts.get(number, "") is not None]
     if source.reading.tokenizer:
         kept_texts = [texts.get(number) or batch.text(number) for number in kept]
-        return from_texts(kept_texts, batch.rows[kept].tolist(), source.member)
+        decoded = from_texts(kept_texts, batch.rows[kept].tolist(), source.member)
+        return dataclasses.replace(decoded, record=lambda number: batch.record(kept[number]))
     return dataclasses.replace(
         batch,
         starts=batch.starts[kept],
         ends=batch.ends[kept],
         rows=batch.rows[kept],
         text=lambda number: batch.text(kept[number]),
+        record=lambda number: batch.record(kept[number]),
     )

@@ -25,7 +25,7 @@ def read(source: Source) -> Iterator[Batch]:
         text = "\n".join(cell_text for cell in notebook["cells"] for cell_text in _texts_of(cell))
     except (TypeError, KeyError, AttributeError):  # It is not laid out as a notebook is.
         text = record_text.text_of(notebook)
-    yield from batched([(0, text)], source.account, source.member)
+    yield from batched([(0, text, None)], source.account, source.member)
     if damage is jsonl.JsonDamage.NOT_JSON:
         raise UnreadableError("the notebook is cut short or corrupt; fetch it again")
 

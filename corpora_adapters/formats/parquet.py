@@ -24,7 +24,8 @@ def read(source: Source) -> Iterator[Batch]:
     with source.seekable() as file:
         try:
             parquet = open_file(file)
-            names = columns.names_with_text(parquet.schema_arrow, source.reading)
+            names = columns.names_to_read(parquet.schema_arrow, source.reading)
+            all_names = parquet.schema_arrow.names
         except columns.ARROW_ERRORS as error:
             raise UnreadableError(f"is cut short or corrupt ({error}); fetch the file again") from None
         groups = _groups_in_span(parquet.metadata, source.span)
@@ -37,7 +38,7 @@ def read(source: Source) -> Iterator[Batch]:
         for group in groups:
             record_batches = group_batches(parquet, group, names, largest_rows[group])
             try:
-                for batch in columns.read(record_batches, source.reading, source.member, first_row):
+                for batch in columns.read(record_batches, source.reading, source.member, first_row, all_names):
                     yield batch
                     source.report_progress(int(batch.rows[-1]) / total_rows)
             except columns.ARROW_ERRORS as error:

@@ -4,5 +4,6 @@
 - `layout` names the folder's files. `manifest` is audit.json, `tables` the Parquet files and `subsets` the clean items.
 - `migration` lets an audit of format 1 be read as one of today's format.
 - `verdicts`, `parts` and `shards` have the statuses. `tally` turns matches into one verdict for each item.
+- `leaks` says which matches `clean` removes, and `sources` counts their documents, by source and benchmark.
 - `review` applies a user's threshold and overruled verdicts, and `gate` judges the totals for `--fail-above`.
 """

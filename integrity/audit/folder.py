@@ -62,6 +62,16 @@ class Audit:
             for benchmark in self._manifest.benchmarks
         }
 
+    @property
+    def documents_contaminated(self) -> int | None:
+        """The number of documents that `clean` would remove, or None if an audit of format 1 did not count them."""
+        return self._manifest.documents_contaminated
+
+    @property
+    def sources(self) -> list[dict[str, Any]]:
+        """The contaminated `documents` and `items` of each `source` and `benchmark`, the most documents first."""
+        return [msgspec.to_builtins(entry) for entry in self._manifest.sources]
+
     @functools.cached_property
     def matches(self) -> pa.Table:
         """Every place where an item was found, with the `verdict` of that match alone."""

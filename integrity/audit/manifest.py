@@ -48,6 +48,7 @@ class BenchmarkEntry(Totals, frozen=True, kw_only=True):
     unused_fields: list[str] | None = None  # the text fields that got no role, and were searched all the same
     with_solution: int | None = None  # how many of its items have one
     with_passage: int | None = None
+    documents_contaminated: int | None = None
     split: str | None = None  # several are joined by +
     split_reason: str | None = None
     split_by_column: bool | None = None
@@ -67,6 +68,25 @@ class CorpusEntry(msgspec.Struct, frozen=True):
     documents: int = 0
     bytes: int = 0  # searched, after decompression
     unread: int = 0  # shards of which some part was not searched
+
+
+class SourceKind(StrEnum):
+    """Where the name of a source comes from."""
+
+    FIELD = "field"  # of the documents themselves
+    DOMAIN = "domain"  # of their URLs
+    CORPUS = "corpus"  # as the user gave it, or a folder at its top
+    OTHER = "other"  # the smallest sources together, where there are too many to list
+
+
+class SourceEntry(msgspec.Struct, frozen=True):
+    """The contaminated documents of one source that hold items of one benchmark."""
+
+    source: str
+    benchmark: str
+    documents: int
+    items: int
+    kind: SourceKind
 
 
 class ReadBack(StrEnum):
@@ -192,6 +212,7 @@ class Settings(msgspec.Struct, frozen=True):
     text_fields: list[str] = []
     reworded: Reworded | None = None
     tokenizer: TokenizerEntry | None = None
+    keep_fields: list[str] = []
 
 
 class AuditManifest(msgspec.Struct, frozen=True):
@@ -202,12 +223,14 @@ class AuditManifest(msgspec.Struct, frozen=True):
     finished: bool = False  # False while a scan runs, and after one that was stopped
     complete: bool = False
     documents: int = 0
+    documents_contaminated: int | None = None  # those that `clean` removes; None if format 1 did not count them
     signature: str = ""
     created: str = ""
     settings: Settings = msgspec.field(default_factory=Settings)
     totals: Totals = msgspec.field(default_factory=Totals)
     benchmarks: list[BenchmarkEntry] = []
     corpora: list[CorpusEntry] = []
+    sources: list[SourceEntry] = []
     indexes: list[IndexEntry] = []
     hosted: list[HostedEntry] = []
     corpus_sha256: str = ""  # of the shards' names, sizes and document counts

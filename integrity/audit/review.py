@@ -10,6 +10,7 @@ from integrity.audit import manifest, subsets, tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import AuditManifest, Overrule
+from integrity.audit.sources import with_documents
 from integrity.audit.tally import Tally, benchmarks_with_totals, result_columns, totals_of, with_parts
 from integrity.audit.verdicts import Verdict
 from integrity.files import write_json
@@ -96,4 +97,4 @@ def _apply(folder: Path, scanned: AuditManifest, review: Review) -> AuditManifes
         totals=totals_of(scanned, results),
         benchmarks=benchmarks_with_totals(scanned, results),
     )
-    return manifest.signed(reviewed)
+    return manifest.signed(with_documents(folder, reviewed))

@@ -17,10 +17,10 @@ Columns = Mapping[str, Sequence[Any]]
 """Some rows of a table, as a list of Python values for each column."""
 
 _ITEM_COLUMNS = {"benchmark": pa.string(), "id": pa.string()}
-_DOCUMENT_COLUMNS = {"shard": pa.string(), "row": pa.int64()}
+_PLACE_COLUMNS = {"shard": pa.string(), "row": pa.int64()}
 _MATCH_COLUMNS = {
     **_ITEM_COLUMNS,
-    **_DOCUMENT_COLUMNS,
+    **_PLACE_COLUMNS,
     "start": pa.int64(),
     "end": pa.int64(),
     "score": pa.float64(),
@@ -32,6 +32,15 @@ _TEXT_COLUMNS = {"before": pa.large_string(), "text": pa.large_string(), "after"
 _FOUND_COLUMNS = {"solution_found": pa.bool_(), "passage_found": pa.bool_()}
 _PART_COLUMNS = {"part": pa.string(), "field": pa.string()}
 _ACROSS_COLUMNS = {"first_row": pa.int64(), "last_row": pa.int64()}
+DOCUMENT_COLUMNS = {
+    "document_id": pa.string(),
+    "url": pa.string(),
+    "source": pa.string(),
+    "kept_fields": pa.list_(pa.struct({"field": pa.string(), "value": pa.string()})),
+    "document_key": pa.string(),
+    "match_key": pa.string(),
+}
+"""What a match keeps of its document. Any of these may give an item's text away, so a redacted report has none."""
 SCHEMAS = {
     "items": pa.schema(
         {
@@ -47,14 +56,16 @@ SCHEMAS = {
             "new": pa.bool_(),
         }
     ),
-    "matches": pa.schema({**_MATCH_COLUMNS, **_FOUND_COLUMNS, **_PART_COLUMNS, **_ACROSS_COLUMNS}),
-    "excerpts": pa.schema({**_MATCH_COLUMNS, **_TEXT_COLUMNS, **_FOUND_COLUMNS, **_PART_COLUMNS, **_ACROSS_COLUMNS}),
+    "matches": pa.schema({**_MATCH_COLUMNS, **_FOUND_COLUMNS, **_PART_COLUMNS, **_ACROSS_COLUMNS, **DOCUMENT_COLUMNS}),
+    "excerpts": pa.schema(
+        {**_MATCH_COLUMNS, **_TEXT_COLUMNS, **_FOUND_COLUMNS, **_PART_COLUMNS, **_ACROSS_COLUMNS, **DOCUMENT_COLUMNS}
+    ),
     "parts": pa.schema(
         {
             **_ITEM_COLUMNS,
             "item": pa.int64(),
             **_PART_COLUMNS,
-            **_DOCUMENT_COLUMNS,
+            **_PLACE_COLUMNS,
             "start": pa.int64(),
             "end": pa.int64(),
             **_TEXT_COLUMNS,
@@ -80,7 +91,7 @@ SCHEMAS = {
         }
     ),
     "rules": pa.schema({**_ITEM_COLUMNS, "rule": pa.string(), "verdict": pa.string(), "share": pa.float64()}),
-    "canaries": pa.schema({"canary": pa.string(), **_DOCUMENT_COLUMNS}),
+    "canaries": pa.schema({"canary": pa.string(), **_PLACE_COLUMNS}),
     "shards": pa.schema(
         {
             "shard": pa.string(),

@@ -76,6 +76,14 @@ def scan(
     context: options.Context = None,
     id_field: options.Id = None,
     text_field: options.TextField = None,
+    keep_fields: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--keep-field",
+            metavar="FIELD",
+            help="Keep this field of each matched document. source=FIELD groups the documents by it. Repeatable.",
+        ),
+    ] = None,
     tokenizer: Annotated[
         str | None,
         typer.Option(metavar="NAME|FOLDER", help="Decode the corpus's token ids with this: on the Hub, or a folder."),
@@ -135,6 +143,7 @@ def scan(
         context=context,
         id=id_field,
         text_field=text_field or (),
+        keep_fields=keep_fields or (),
         tokenizer=tokenizer,
         read_back=read_back or (),
         send_items=send_items,

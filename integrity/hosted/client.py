@@ -67,6 +67,7 @@ class Document(msgspec.Struct, frozen=True):
     text: str
     is_whole: bool = False
     is_blocked: bool = False  # The service withholds its text.
+    fields: str = "null"  # The rest of its record, as JSON.
 
 
 class _DocumentReply(msgspec.Struct):
@@ -86,6 +87,7 @@ class _Origin(msgspec.Struct):
 
     path: str
     linenum: int
+    metadata: Any = None  # The record without its text.
 
 
 class Client:
@@ -153,7 +155,8 @@ def _parse_document(body: bytes, phrase: str) -> Document:
     except (ValueError, TypeError):
         origin = _Origin(path="", linenum=reply.doc_ix)
     is_whole = reply.doc_len is not None and reply.disp_len == reply.doc_len
-    return Document(file=origin.path, row=origin.linenum, text=text, is_whole=is_whole)
+    fields = msgspec.json.encode(origin.metadata).decode()
+    return Document(file=origin.path, row=origin.linenum, text=text, is_whole=is_whole, fields=fields)
 
 
 def _without_spaces(text: str) -> str:

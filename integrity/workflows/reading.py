@@ -6,6 +6,7 @@ from typing import Any
 from corpora_adapters.account import MEMBER_SEPARATOR, ReadAccount
 from corpora_adapters.batch import Batch
 from corpora_adapters.errors import UnreadableError
+from corpora_adapters.labels import Labeller
 from corpora_adapters.reader import PieceReader
 from corpora_adapters.shards import Piece
 from corpora_adapters.source import Reading
@@ -19,10 +20,12 @@ MEMORY = "<memory>"
 class MemoryReader:
     """Reads documents that are in memory as `PieceReader` reads a file: it yields batches and keeps an account."""
 
-    def __init__(self, documents: Any, text_fields: tuple[str, ...], tokenizer: Tokenizer | None) -> None:
+    def __init__(
+        self, documents: Any, text_fields: tuple[str, ...], tokenizer: Tokenizer | None, labeller: Labeller | None
+    ) -> None:
         self._documents = documents
         self.account = ReadAccount()
-        self._reading = Reading(self.account, text_fields, tokenizer=tokenizer)
+        self._reading = Reading(self.account, text_fields, tokenizer=tokenizer, labeller=labeller)
 
     def __iter__(self) -> Iterator[Batch]:
         from corpora_adapters import memory
@@ -36,14 +39,19 @@ class MemoryReader:
 
 
 def reader_of(
-    piece: Piece, text_fields: tuple[str, ...], advance: Advance, documents: Any, tokenizer: Tokenizer | None = None
+    piece: Piece,
+    text_fields: tuple[str, ...],
+    advance: Advance,
+    documents: Any,
+    tokenizer: Tokenizer | None = None,
+    labeller: Labeller | None = None,
 ) -> PieceReader | MemoryReader:
     """Return the reader for a piece. `documents` is used only for the piece whose location is `MEMORY`."""
     from integrity.text.json_lines import sound_lines  # a kernel, which listing a corpus need not load
 
     if piece.shard.location == MEMORY:
-        return MemoryReader(documents, text_fields, tokenizer)
-    return PieceReader(piece, text_fields, advance, sound_lines, tokenizer)
+        return MemoryReader(documents, text_fields, tokenizer, labeller)
+    return PieceReader(piece, text_fields, advance, sound_lines, tokenizer, labeller)
 
 
 def member_name(shard: str, member: str) -> str:

@@ -4,8 +4,11 @@ A page becomes text in three steps, a module each. `framing` cuts the archive in
 out of a record's HTTP response and decodes it, and `html_text` removes the markup.
 """
 
+import dataclasses
+import functools
 from collections.abc import Iterator
 
+from corpora_adapters import encoding
 from corpora_adapters.account import NoText
 from corpora_adapters.batch import Batch, batched
 from corpora_adapters.errors import UnreadableError
@@ -19,13 +22,22 @@ _TYPES_WITHOUT_CONTENT = (b"warcinfo", b"request", b"metadata", b"revisit")
 
 
 def read(source: Source) -> Iterator[Batch]:
-    yield from batched(_documents(source), source.account, source.member)
+    for batch in batched(_documents(source), source.account, source.member):
+        yield dataclasses.replace(batch, record=functools.partial(_headers_as_record, batch))
     if not source.account.documents:
         source.account.explain_no_text(NoText.CRAWL_METADATA)
 
 
-def _documents(source: Source) -> Iterator[tuple[int, str]]:
-    """Yield (row, text) pairs. Rows count the records that hold content, pictures among them."""
+def _headers_as_record(batch: Batch, number: int) -> dict[str, str]:
+    """Return a document's headers as text. WARC 1.0 puts angle brackets around an address, and most writers do not."""
+    record = {encoding.decode(name): encoding.decode(value) for name, value in batch.record(number).items()}
+    if "warc-target-uri" in record:
+        record["warc-target-uri"] = record["warc-target-uri"].strip("<>")
+    return record
+
+
+def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]]]:
+    """Yield each document's row, text and headers. Rows count the records that hold content, pictures among them."""
     row = 0
     for record in framing.records(source.stream):
         if not record.has_right_length:
@@ -40,7 +52,7 @@ def _documents(source: Source) -> Iterator[tuple[int, str]]:
             source.add_fault(row, str(error))
             text = None
         if text is not None:
-            yield row, text
+            yield row, text, record.headers
         row += 1
 
 

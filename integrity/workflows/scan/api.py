@@ -44,6 +44,7 @@ class _Flags(TypedDict, total=False):
     context: str | None
     id: str | None
     text_field: str | Sequence[str]
+    keep_fields: str | Sequence[str]
     tokenizer: "str | os.PathLike[str] | None"
     canary: str | Sequence[str]
     rules: str | Sequence[str]
@@ -110,6 +111,7 @@ def scan(
     context: str | None = None,
     id: str | None = None,
     text_field: str | Sequence[str] = (),
+    keep_fields: str | Sequence[str] = (),
     tokenizer: "str | os.PathLike[str] | None" = None,
     canary: str | Sequence[str] = (),
     rules: str | Sequence[str] = (),
@@ -175,6 +177,7 @@ def scan(
         fields=fields,
         wanted=wanted,
         text_fields=as_tuple(text_field) or from_suite.text_fields,
+        keep_fields=as_tuple(keep_fields, split=True) or from_suite.keep_fields,
         tokenizer=os.fspath(tokenizer) if tokenizer else None,
         canaries=as_tuple(canary),
         where=Where.from_flags(workers, ray, part, merge=merge),

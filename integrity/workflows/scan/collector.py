@@ -1,5 +1,6 @@
 """Measures the documents of one piece that passed the matcher's screen, and keeps what is found in them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from corpora_adapters.account import ReadAccount
 from corpora_adapters.batch import Batch
+from corpora_adapters.labels import Labeller, Labels
 from integrity.match.judge.doubts import Doubt
 from integrity.match.matcher import Matcher
+from integrity.workflows.scan.documents import Document, key_of_document, key_of_text, without_matched_source
 from integrity.workflows.scan.excerpts import BestExcerpts, rank_of
 from integrity.workflows.scan.findings import (
     MEASURED_FIELDS,
@@ -40,13 +43,16 @@ class _Place(NamedTuple):
 class Collector:
     """Takes documents one by one, measures them many at a time, and returns the piece's findings."""
 
-    def __init__(self, matcher: Matcher) -> None:
+    def __init__(self, matcher: Matcher, labeller: Labeller | None = None) -> None:
         self._matcher = matcher
+        self._labeller = labeller or Labeller()
+        self._waiting_labels: list[Labels] = []
         self._waiting_texts: list[str] = []
         self._waiting_places: list[_Place] = []
         self._waiting_characters = 0
         self._member_numbers: dict[str, int] = {}
         self._packed_matches = bytearray()
+        self._documents: list[Document] = []
         self._excerpts: BestExcerpts[Excerpt] = BestExcerpts()
         self._parts = BestParts()
         self._canaries: dict[tuple[int, int, int], None] = {}  # a set that keeps its order
@@ -57,6 +63,8 @@ class Collector:
         text = batch.text(document)
         member = self._member_numbers.setdefault(batch.member, len(self._member_numbers))
         self._waiting_texts.append(text)
+        # The labels are read now, since keeping the batch until its documents are measured would fill the memory.
+        self._waiting_labels.append(self._labeller.labels_of(batch.record(document)))
         self._waiting_places.append(_Place(member, int(batch.rows[document]), batch.offset, *batch.core))
         self._waiting_characters += len(text)
         if self._waiting_characters > _MEASURED_AT_ONCE_CHARACTERS:
@@ -74,6 +82,10 @@ class Collector:
         placed["rows_before"] = placed["row"] - first.row
         placed["rows_after"] = fragments[-1].row - placed["row"]
         placed["doubt"] = match["doubt"] or Doubt.ACROSS_RECORDS
+        matched_text = spanning.text[match["start"] : match["end"]]
+        placed["key"] = key_of_text(matched_text)
+        placed["document"] = len(self._documents) + np.arange(len(fragments))
+        self._documents += [without_matched_source(document, [matched_text]) for document in spanning.documents]
 
         excerpt = _excerpt(spanning.text, int(match["start"]), int(match["end"]))
         position = len(self._packed_matches) // PLACED_MATCH.itemsize
@@ -94,6 +106,7 @@ class Collector:
             read_account=read_account,
             members=list(self._member_numbers),
             packed=bytes(self._packed_matches),
+            documents=self._documents,
             excerpts=list(self._excerpts),
             parts=list(self._parts),
             canaries=list(self._canaries),
@@ -101,7 +114,8 @@ class Collector:
         return in_order_of_rows(findings) if self._has_spanning_matches else findings
 
     def _measure_waiting(self) -> None:
-        texts, places = self._waiting_texts, self._waiting_places
+        texts, places, labels = self._waiting_texts, self._waiting_places, self._waiting_labels
+        self._waiting_labels = []
         self._waiting_texts = []
         self._waiting_places = []
         self._waiting_characters = 0
@@ -123,7 +137,25 @@ class Collector:
         placed["row"] = row
         placed["start"] += offset
         placed["end"] += offset
-        self._packed_matches += placed[is_kept].tobytes()
+        placed = placed[is_kept]
+        placed["document"], placed["key"] = self._keep_documents(matches[is_kept], texts, places, labels)
+        self._packed_matches += placed.tobytes()
+
+    def _keep_documents(
+        self, matches: Any, texts: Sequence[str], places: Sequence[_Place], labels: Sequence[Labels]
+    ) -> tuple[list[int], list[str]]:
+        """Keep the documents of some matches. Return the position of each match's document, and each match's key."""
+        matched_texts = defaultdict(list)
+        keys = []
+        for document, start, end in matches[["document", "start", "end"]].tolist():
+            matched_texts[document].append(texts[document][start:end])
+            keys.append(key_of_text(matched_texts[document][-1]))
+        positions = {document: position for position, document in enumerate(matched_texts, len(self._documents))}
+        for document, its_texts in matched_texts.items():
+            core = places[document].core_start, places[document].core_end
+            described = Document(key_of_document(texts[document], core), labels[document])
+            self._documents.append(without_matched_source(described, its_texts))
+        return [positions[document] for document in matches["document"].tolist()], keys
 
     def _keep_excerpts(self, matches: Any, texts: Sequence[str]) -> None:
         """Cut out the text of the best of some matches, which are about to be appended to the packed ones."""

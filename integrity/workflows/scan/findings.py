@@ -12,11 +12,13 @@ import numpy as np
 from corpora_adapters.account import ReadAccount
 from integrity.match.judge.doubts import Doubt
 from integrity.match.matcher import MATCH
+from integrity.workflows.scan.documents import KEY_DIGITS, Document
 from integrity.workflows.scan.excerpts import Rank, rank_of
 from integrity.workflows.scan.parts import BestParts, PartFind, part_find, parts_shown
 from integrity.workflows.scan.reworded import Passage
 
 MEASURED_FIELDS = [name for name in MATCH.names or () if name != "document"]
+NO_DOCUMENT = -1
 
 PLACED_MATCH = np.dtype(
     [
@@ -24,6 +26,8 @@ PLACED_MATCH = np.dtype(
         ("row", "<i8"),
         ("rows_before", "<i4"),
         ("rows_after", "<i4"),
+        ("document", "<i8"),  # its position among the findings' documents, or NO_DOCUMENT
+        ("key", f"S{KEY_DIGITS}"),  # of the matched text, or empty if that is not at hand
         *((name, MATCH[name].newbyteorder("<")) for name in MEASURED_FIELDS),
     ]
 )
@@ -48,6 +52,7 @@ class RecordText(msgspec.Struct, array_like=True):
     row: int
     text: str
     offset: int = 0  # of the text in the record's, in characters
+    document: Document = Document()
 
 
 class Findings(msgspec.Struct, kw_only=True):
@@ -56,6 +61,7 @@ class Findings(msgspec.Struct, kw_only=True):
     read_account: ReadAccount = msgspec.field(name="coverage")
     members: list[str] = []  # of an archive; "" stands for the shard itself
     packed: bytes = b""  # an array of PLACED_MATCH
+    documents: list[Document] = []  # those that hold a match
     excerpts: list[Excerpt] = []
     parts: list[PartFind] = []
     rules: bytes = b""  # the overlaps that the published rules need
@@ -100,7 +106,8 @@ def findings_from_index(read_account: ReadAccount, matches: Sequence[tuple[str, 
         if key not in best or rank_of_record(match) >= rank_of_record(best[key]):
             best[key] = match
     placed = [
-        (member, row, 0, 0, *best[member, row, item][MEASURED_FIELDS].tolist()) for member, row, item in sorted(best)
+        (member, row, 0, 0, NO_DOCUMENT, b"", *best[member, row, item][MEASURED_FIELDS].tolist())
+        for member, row, item in sorted(best)
     ]
     return Findings(
         read_account=read_account,

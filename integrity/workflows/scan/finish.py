@@ -13,6 +13,7 @@ from integrity.audit import manifest, review, subsets, tables
 from integrity.audit.folder import Audit, open_audit
 from integrity.audit.manifest import AuditManifest, CanaryEntry, sees_answers
 from integrity.audit.parts import Part
+from integrity.audit.sources import with_documents
 from integrity.audit.tally import Tally, benchmarks_with_totals, totals_of, with_parts
 from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.reporting import page
@@ -79,10 +80,15 @@ def write_audit(
         damaged_records=corpus.damaged_records,
         damaged=corpus.damaged,
         skipped=corpus.skipped,
-        warnings=[*unfinished.warnings, *run_warnings, *_text_field_warnings(corpus, plan.request.text_fields)],
+        warnings=[
+            *unfinished.warnings,
+            *run_warnings,
+            *_text_field_warnings(corpus, plan.request.text_fields),
+            *merger.kept_fields.warnings(),
+        ],
     )
     subsets.write(folder, finished, [item.id for item in plan.items], records, [result.verdict for result in results])
-    finished = review.restore(folder, manifest.signed(finished))
+    finished = review.restore(folder, manifest.signed(with_documents(folder, finished)))
     manifest.save(folder, finished)
 
     audit = open_audit(folder)  # so that the result is exactly what anyone who opens the folder later will get

@@ -10,6 +10,7 @@ import msgspec
 
 from corpora_adapters.account import ReadAccount
 from corpora_adapters.batch import from_texts
+from corpora_adapters.labels import Labeller
 from corpora_adapters.shards import Piece, Shard
 from integrity.audit.shards import HOSTED_FORMAT
 from integrity.benchmark.item import Item
@@ -38,8 +39,9 @@ _JOURNAL_OF_REPLIES = "hosted.jsonl"
 def open_searches(plan: Plan, prepared: PreparedSearch) -> Iterator[list["HostedSearch"]]:
     """Make ready the search of each hosted index. The caller must hold the output folder's lock."""
     matcher = Matcher(prepared)
+    labeller = Labeller(plan.request.keep_fields)
     with contextlib.closing(Journal(plan.request.output / CHECKPOINTS / _JOURNAL_OF_REPLIES)) as journal:
-        searches = [HostedSearch(corpus, plan.items, matcher, journal) for corpus in plan.hosted]
+        searches = [HostedSearch(corpus, plan.items, matcher, labeller, journal) for corpus in plan.hosted]
         for search in searches:
             search.begin(skipped_items=prepared.unchecked)
         yield searches
@@ -48,10 +50,13 @@ def open_searches(plan: Plan, prepared: PreparedSearch) -> Iterator[list["Hosted
 class HostedSearch:
     """The search of one hosted index."""
 
-    def __init__(self, corpus: HostedCorpus, items: Sequence[Item], matcher: Matcher, journal: Journal) -> None:
+    def __init__(
+        self, corpus: HostedCorpus, items: Sequence[Item], matcher: Matcher, labeller: Labeller, journal: Journal
+    ) -> None:
         self._corpus = corpus
         self._items = items
         self._matcher = matcher
+        self._labeller = labeller
         self._journal = journal
         self._connection = Connection(corpus.index)
         self._outcomes: dict[int, Outcome] = {}
@@ -96,10 +101,11 @@ class HostedSearch:
     def findings(self) -> tuple[Piece, Findings]:
         """Judge the fetched documents against all items. The index stands as one shard, and its files as members."""
         fetched = {document for outcome in self._outcomes.values() for document in outcome.documents}
-        documents = sorted(fetched, key=lambda document: (document.file, document.row, document.text))
-        collector = Collector(self._matcher)
+        documents = sorted(fetched, key=lambda document: (document.file, document.row, document.text, document.fields))
+        collector = Collector(self._matcher, self._labeller)
         for document in documents:
-            collector.add(from_texts([document.text], [document.row], document.file), 0)
+            record = msgspec.json.decode(document.fields)
+            collector.add(from_texts([document.text], [document.row], document.file, [record]), 0)
         name = self._corpus.index.name
         shard = Shard(name=name, location=name, size=None, identity="", corpus=self._corpus.number, relative=name)
         return Piece(shard), _without_repeats(collector.findings(self._read_account(documents)))

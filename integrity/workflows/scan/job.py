@@ -9,6 +9,7 @@ import numpy as np
 
 from corpora_adapters.account import ReadAccount
 from corpora_adapters.batch import Batch
+from corpora_adapters.labels import Labeller
 from corpora_adapters.shards import Piece
 from corpora_adapters.token_ids.decode import Tokenizer
 from integrity.files import compact_json, printable
@@ -17,6 +18,7 @@ from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.progress import Advance
 from integrity.workflows.reading import reader_of
 from integrity.workflows.scan.collector import Collector
+from integrity.workflows.scan.documents import document_at, without_matched_source
 from integrity.workflows.scan.findings import Findings
 from integrity.workflows.scan.reworded import Passage, keep_best
 from integrity.workflows.scan.spans.neighbours import Neighbours
@@ -39,6 +41,7 @@ class Job:
 
     prepared: PreparedSearch
     text_fields: tuple[str, ...]
+    labeller: Labeller
     rule_targets: Targets | None  # with --rules
     shortlister: "Shortlister | None"  # with --reworded
     tokenizer: Tokenizer | None = None  # with --tokenizer
@@ -58,15 +61,17 @@ class Job:
 
     def __call__(self, task: Task, advance: Advance) -> bytes:
         """Return the piece's `Findings` as JSON, which goes into the journal as it is."""
-        reader = reader_of(task.piece, self.text_fields, advance, self.documents, self.tokenizer)
+        reader = reader_of(task.piece, self.text_fields, advance, self.documents, self.tokenizer, self.labeller)
         if task.rows is None:
             return compact_json(self._search(reader, reader.account, task.piece))
         return compact_json(self._read_back(reader, reader.account, task.rows))
 
     def _search(self, batches: Iterable[Batch], read_account: ReadAccount, piece: Piece) -> Findings:
         """Search every document of a piece."""
-        collector = Collector(self._matcher)
-        neighbours = Neighbours(self._matcher, collector.add_spanning, keeps_edges=piece.span is not None)
+        collector = Collector(self._matcher, self.labeller)
+        neighbours = Neighbours(
+            self._matcher, self.labeller, collector.add_spanning, keeps_edges=piece.span is not None
+        )
         shortlist: dict[int, list[Passage]] = {}
         for batch in batches:
             documents, traces = self._matcher.screen_and_trace(batch.data, batch.starts, batch.ends)
@@ -80,7 +85,7 @@ class Job:
             if self._overlap_counter:
                 self._overlap_counter.add(texts)
             if self.shortlister:
-                keep_best(shortlist, _shortlisted_passages(self.shortlister, batch, texts))
+                keep_best(shortlist, _shortlisted_passages(self.shortlister, batch, texts, self.labeller))
 
         head, tail = neighbours.close()
         findings = collector.findings(read_account)
@@ -92,7 +97,7 @@ class Job:
 
     def _read_back(self, batches: Iterable[Batch], read_account: ReadAccount, rows: dict[str, list[int]]) -> Findings:
         """Search only the rows that an index pointed to. The read account covers only as much as had to be read."""
-        collector = Collector(self._matcher)
+        collector = Collector(self._matcher, self.labeller)
         wanted = {member: np.array(member_rows) for member, member_rows in rows.items()}
         not_seen = {member: set(member_rows) for member, member_rows in rows.items()}
         for batch in batches:
@@ -121,9 +126,12 @@ def _positions_among(rows: Any, sorted_wanted: Any) -> Any:
     return np.flatnonzero(sorted_wanted[nearest] == rows)
 
 
-def _shortlisted_passages(shortlister: "Shortlister", batch: Batch, texts: Sequence[str]) -> Iterator[Passage]:
+def _shortlisted_passages(
+    shortlister: "Shortlister", batch: Batch, texts: Sequence[str], labeller: Labeller
+) -> Iterator[Passage]:
     """Yield the passages of a batch that may reword an item."""
     core_start, core_end = batch.core
+    described = functools.cache(lambda document: document_at(batch, document, texts[document], labeller))
     for item, score, document, start, end in shortlister(texts):
         if core_start <= start < core_end:
             yield Passage(
@@ -133,4 +141,5 @@ def _shortlisted_passages(shortlister: "Shortlister", batch: Batch, texts: Seque
                 row=int(batch.rows[document]),
                 start=batch.offset + start,
                 text=texts[document][start:end],
+                document=without_matched_source(described(document), [texts[document][start:end]]),
             )

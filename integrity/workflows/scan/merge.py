@@ -12,8 +12,9 @@ from integrity.audit.parts import Part
 from integrity.audit.tally import Tally
 from integrity.match.judge.doubts import Doubt, describe_doubt, describe_doubt_across
 from integrity.workflows.reading import member_name
+from integrity.workflows.scan.documents import Document, KeptFieldCheck, document_columns, key_of_text
 from integrity.workflows.scan.excerpts import BestExcerpts, rank_of
-from integrity.workflows.scan.findings import Excerpt, Findings, rank_of_record
+from integrity.workflows.scan.findings import NO_DOCUMENT, Excerpt, Findings, rank_of_record
 from integrity.workflows.scan.parts import BestParts, PartFind, part_matched
 from integrity.workflows.scan.plan import Plan
 from integrity.workflows.scan.reworded import Passage, find_rewordings, keep_best
@@ -41,6 +42,8 @@ class Merger:
         self._write_matches = write_matches
         self._waiting_matches: list[Any] = []  # arrays of PLACED_MATCH
         self._waiting_shards: list[str] = []  # the shard of each of their matches
+        self._waiting_documents: list[Document] = []  # and the document
+        self.kept_fields = KeptFieldCheck(plan.request.keep_fields)
         self._excerpts: BestExcerpts[dict[str, Any]] = BestExcerpts()
         self._parts = BestParts()
         self._canary_finds: dict[CanaryFind, None] = {}  # a set that keeps its order
@@ -76,8 +79,9 @@ class Merger:
         matches["start"] += offset.characters
         matches["end"] += offset.characters
 
+        self.kept_fields.add(findings.documents)
         for excerpt in findings.excerpts:
-            self._offer_excerpt(excerpt, matches, members)
+            self._offer_excerpt(excerpt, matches, members, findings.documents)
         for find in findings.parts:
             self._parts.offer(_placed_part(find, shard, offset))
         for member, row, canary in findings.canaries:
@@ -88,13 +92,16 @@ class Merger:
             portion = matches[first : first + _MATCHES_PER_WRITE]
             self._waiting_matches.append(portion)
             self._waiting_shards += [members[member] for member in portion["member"].tolist()]
+            self._waiting_documents += _documents_of(portion, findings.documents)
             if len(self._waiting_shards) >= _MATCHES_PER_WRITE:
                 self.flush()
 
     def flush(self) -> None:
         """Write the matches that are waiting. Call it after the last piece."""
         if self._waiting_matches:
-            self._record(self._columns(np.concatenate(self._waiting_matches), self._waiting_shards))
+            matches = np.concatenate(self._waiting_matches)
+            self._record(self._columns(matches, self._waiting_shards, self._waiting_documents))
+            self._waiting_documents = []
             self._waiting_matches = []
             self._waiting_shards = []
 
@@ -124,6 +131,8 @@ class Merger:
                 "field": None,
                 "first_row": None,
                 "last_row": None,
+                **document_columns(passage.document),
+                "match_key": key_of_text(passage.text),
             }
             rows.append(row)
             rank = rank_of(doubt=True, score=similarity, answer_found=False, solution_found=False)
@@ -134,14 +143,17 @@ class Merger:
         self._tally.add(matches)
         self._write_matches(matches)
 
-    def _columns(self, matches: Any, shards: list[str]) -> dict[str, list[Any]]:
-        """Turn an array of `PLACED_MATCH`, and the shard of each, into columns of matches.parquet."""
+    def _columns(self, matches: Any, shards: list[str], documents: list[Document]) -> dict[str, list[Any]]:
+        """Turn an array of `PLACED_MATCH`, and the shard and document of each, into columns of matches.parquet."""
         columns = {name: matches[name].tolist() for name in _MEASURED_COLUMNS}
         doubts = matches[["item", "doubt", "field"]].tolist()
         first_rows = (matches["row"] - matches["rows_before"]).tolist()
         last_rows = (matches["row"] + matches["rows_after"]).tolist()
         spanned_rows = list(zip(first_rows, last_rows, strict=True))
+        described = [document_columns(document) for document in documents]
         return columns | {
+            **{name: [document[name] for document in described] for name in described[0]},
+            "match_key": [key.decode() or None for key in matches["key"].tolist()],
             "first_row": [first if first < last else None for first, last in spanned_rows],
             "last_row": [last if first < last else None for first, last in spanned_rows],
             "benchmark": [self._benchmark_names[item] for item in columns["item"]],
@@ -168,16 +180,23 @@ class Merger:
         """Name the unused field at a position among the item's, where -1 stands for none."""
         return self._items[item].unused[position][0] if position >= 0 else None
 
-    def _offer_excerpt(self, excerpt: Excerpt, matches: Any, members: Sequence[str]) -> None:
+    def _offer_excerpt(
+        self, excerpt: Excerpt, matches: Any, members: Sequence[str], documents: Sequence[Document]
+    ) -> None:
         match = matches[excerpt.match]
         item = int(match["item"])
         rank = rank_of_record(match)
         if self._excerpts.would_keep(item, rank):
-            columns = self._columns(matches[excerpt.match : excerpt.match + 1], [members[match["member"]]])
+            alone = matches[excerpt.match : excerpt.match + 1]
+            columns = self._columns(alone, [members[match["member"]]], _documents_of(alone, documents))
             row = {name: values[0] for name, values in columns.items()}
             self._excerpts.add(
                 item, rank, row | {"before": excerpt.before, "text": excerpt.text, "after": excerpt.after}
             )
+
+
+def _documents_of(matches: Any, documents: Sequence[Document]) -> list[Document]:
+    return [Document() if position == NO_DOCUMENT else documents[position] for position in matches["document"].tolist()]
 
 
 def _placed_part(find: PartFind, shard: str, offset: Offset) -> PartFind:

@@ -50,10 +50,13 @@ def _with_matches_from(tail: list[RecordText], findings: Findings, matcher: Matc
     excerpts = [
         msgspec.structs.replace(excerpt, match=excerpt.match + len(findings.matches)) for excerpt in across.excerpts
     ]
+    matches = across.matches.copy()
+    matches["document"] += len(findings.documents)
     combined = msgspec.structs.replace(
         findings,
         members=across.members,  # The shard itself, which is all that a piece of several can have.
-        packed=findings.packed + across.packed,
+        packed=findings.packed + matches.tobytes(),
+        documents=findings.documents + across.documents,
         excerpts=findings.excerpts + excerpts,
         parts=findings.parts + across.parts,
     )

@@ -95,6 +95,7 @@ def unfinished_manifest(plan: Plan) -> AuditManifest:
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         settings=Settings(
             text_fields=list(plan.request.text_fields),
+            keep_fields=list(plan.request.keep_fields),
             reworded=plan.request.reworded,
             tokenizer=TokenizerEntry(plan.tokenizer.name, plan.tokenizer.sha256) if plan.tokenizer else None,
         ),

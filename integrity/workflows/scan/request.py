@@ -27,6 +27,7 @@ class Request:
     fields: Fields
     wanted: Wanted
     text_fields: tuple[str, ...]
+    keep_fields: tuple[str, ...]
     tokenizer: str | None
     canaries: tuple[str, ...]
     where: Where

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from integrity.benchmark.item import Item
 from integrity.similar.rewordings import PASSAGES_PER_QUESTION, compared_text, seconds_per_text, similarities
+from integrity.workflows.scan.documents import Document
 
 if TYPE_CHECKING:
     from integrity.similar.shortlist import Shortlister
@@ -27,6 +28,7 @@ class Passage(NamedTuple):
     row: int
     start: int
     text: str
+    document: Document = Document()
 
 
 def prepare_shortlister(model: str, items: Sequence[Item], corpus_bytes: int) -> "Shortlister":

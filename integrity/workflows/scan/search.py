@@ -10,6 +10,7 @@ import msgspec
 
 from corpora_adapters.account import ReadAccount
 from corpora_adapters.digest import source_digest as readers_digest
+from corpora_adapters.labels import Labeller
 from corpora_adapters.shards import Piece
 from integrity.audit import layout, manifest
 from integrity.files import compact_json
@@ -25,7 +26,7 @@ from integrity.saved_index.lookup import Answers, look_up
 from integrity.version import VERSION
 from integrity.workflows.dispatch import run_tasks
 from integrity.workflows.reading import failed_read
-from integrity.workflows.scan.findings import Findings, decode_findings, findings_from_index
+from integrity.workflows.scan.findings import PLACED_MATCH, Findings, decode_findings, findings_from_index
 from integrity.workflows.scan.from_index import probes_of
 from integrity.workflows.scan.job import Job, Task
 from integrity.workflows.scan.piece_edges import with_matches_across_pieces
@@ -93,6 +94,7 @@ def _make_job(plan: Plan) -> Job:
     return Job(
         prepared=prepare(items_by_benchmark, [searched.canary for searched in plan.canaries]),
         text_fields=request.text_fields,
+        labeller=Labeller(request.keep_fields),
         rule_targets=counter.prepare(items_by_benchmark, plan.rules) if plan.rules else None,
         shortlister=shortlister,
         tokenizer=plan.tokenizer,
@@ -204,6 +206,7 @@ def _journal_keys(plan: Plan, tasks: Mapping[int, Task]) -> dict[int, str]:
     canaries = [searched.canary for searched in plan.canaries]
     request = plan.request
     scan_key = key_of(code, benchmarks, canaries, request.text_fields, request.rules, bool(request.reworded))
+    scan_key = key_of(scan_key, request.keep_fields, PLACED_MATCH.descr)
     if plan.tokenizer:
         scan_key = key_of(scan_key, plan.tokenizer.sha256)
     keys = {}

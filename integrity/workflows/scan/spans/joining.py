@@ -52,12 +52,12 @@ class _Body(NamedTuple):
 
 
 def head_of(record: RecordText) -> RecordText:
-    return RecordText(record.row, record.text[:REACH_CHARACTERS], record.offset)
+    return RecordText(record.row, record.text[:REACH_CHARACTERS], record.offset, record.document)
 
 
 def tail_of(record: RecordText) -> RecordText:
     skipped = max(0, len(record.text) - REACH_CHARACTERS)
-    return RecordText(record.row, record.text[skipped:], record.offset + skipped)
+    return RecordText(record.row, record.text[skipped:], record.offset + skipped, record.document)
 
 
 def runs_of(records: Sequence[RecordText]) -> Iterator[list[RecordText]]:

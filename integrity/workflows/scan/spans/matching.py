@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from integrity.match import policy
 from integrity.match.judge.doubts import Doubt
 from integrity.match.matcher import Matcher
+from integrity.workflows.scan.documents import Document
 from integrity.workflows.scan.findings import RecordText, rank_of_record
 from integrity.workflows.scan.parts import part_matched
 from integrity.workflows.scan.spans.joining import Fragment, ways_to_join
@@ -18,6 +19,7 @@ class SpanningMatch(NamedTuple):
     match: Any  # A MATCH in `text`.
     text: str
     fragments: list[Fragment]  # Its span in each record, in order.
+    documents: list[Document]  # The record of each fragment.
 
 
 def match_across(matcher: Matcher, runs: Sequence[Sequence[RecordText]]) -> Iterator[SpanningMatch]:
@@ -28,7 +30,9 @@ def match_across(matcher: Matcher, runs: Sequence[Sequence[RecordText]]) -> Iter
     for match in matches[_are_strong(matches)]:
         number, joined = ways[match["document"]]
         if fragments := joined.fragments_of(int(match["start"]), int(match["end"])):
-            crossing[number].append(SpanningMatch(match, joined.text, fragments))
+            by_row = {record.row: record.document for record in runs[number]}
+            documents = [by_row[fragment.row] for fragment in fragments]
+            crossing[number].append(SpanningMatch(match, joined.text, fragments, documents))
 
     best = {number: _best_at_each_place(spanning) for number, spanning in crossing.items()}
     alone = _matches_alone(matcher, runs, best)

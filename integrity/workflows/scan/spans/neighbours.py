@@ -13,9 +13,11 @@ from typing import Any
 import numpy as np
 
 from corpora_adapters.batch import Batch
+from corpora_adapters.labels import Labeller
 from integrity.files import printable
 from integrity.match.matcher import Matcher
 from integrity.match.propose.traces import TRACE
+from integrity.workflows.scan.documents import document_at
 from integrity.workflows.scan.findings import RecordText
 from integrity.workflows.scan.spans.joining import REACH_CHARACTERS, head_of, runs_of, tail_of
 from integrity.workflows.scan.spans.matching import SpanningMatch, match_across
@@ -37,8 +39,11 @@ class Neighbours:
     With `keeps_edges`, it also keeps the records at the two ends of the piece.
     """
 
-    def __init__(self, matcher: Matcher, report: Callable[[str, SpanningMatch], None], *, keeps_edges: bool) -> None:
+    def __init__(
+        self, matcher: Matcher, labeller: Labeller, report: Callable[[str, SpanningMatch], None], *, keeps_edges: bool
+    ) -> None:
         self._matcher = matcher
+        self._labeller = labeller
         self._report = report
         self._keeps_edges = keeps_edges
         self._file: _File | None = None
@@ -52,7 +57,7 @@ class Neighbours:
             return
         if not self._file:
             keeps_edges = self._keeps_edges and not batch.member  # An archive is never read in pieces.
-            self._file = _File(batch.member, self._matcher, self._report, keeps_edges=keeps_edges)
+            self._file = _File(batch.member, self._matcher, self._labeller, self._report, keeps_edges=keeps_edges)
         self._file.add(batch, traces)
 
     def close(self) -> tuple[list[RecordText], list[RecordText]]:
@@ -67,10 +72,17 @@ class _File:
     """The latest records of one file, and those that are waiting to be joined."""
 
     def __init__(
-        self, member: str, matcher: Matcher, report: Callable[[str, SpanningMatch], None], *, keeps_edges: bool
+        self,
+        member: str,
+        matcher: Matcher,
+        labeller: Labeller,
+        report: Callable[[str, SpanningMatch], None],
+        *,
+        keeps_edges: bool,
     ) -> None:
         self.member = member
         self._matcher = matcher
+        self._labeller = labeller
         self._report = report
         self._keeps_edges = keeps_edges
         self._batches: deque[tuple[int, Batch]] = deque()  # Each with the position of its first record.
@@ -182,7 +194,9 @@ class _File:
 
     def _record(self, position: int) -> RecordText:
         first_position, batch = next(kept for kept in reversed(self._batches) if kept[0] <= position)
-        return RecordText(int(batch.rows[position - first_position]), batch.text(position - first_position))
+        number = position - first_position
+        text = batch.text(number)
+        return RecordText(int(batch.rows[number]), text, document=document_at(batch, number, text, self._labeller))
 
     def _forget_old_batches(self) -> None:
         """Keep only the batches that a later trace may lead back into."""

@@ -1,0 +1,188 @@
+"""Counts the contaminated documents, in all and by source and benchmark, in memory that does not grow with them."""
+
+import itertools
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from corpora_adapters.account import MEMBER_SEPARATOR
+from integrity.audit import tables
+from integrity.audit.leaks import leaking_matches
+from integrity.audit.manifest import AuditManifest, SourceEntry, SourceKind
+from integrity.audit.verdicts import Verdict
+
+COLUMNS = ["benchmark", "item", "shard", "row", "source", "url"]
+"""The columns of matches.parquet that the counts need."""
+
+Matches = Callable[[], Iterable[Mapping[str, Any]]]
+"""Gives the matches that count, in the order of matches.parquet, each time that it is called."""
+
+MAX_SOURCES_PER_BENCHMARK = 100  # A crawl has any number of domains. The rest are counted together.
+_MAX_LONE_SOURCES = 25  # Sources of one document each. A field that gives more may well be an id or a title.
+_MAX_COUNTED_NAMES = 100_000  # While the largest sources are sought, which takes some tens of megabytes.
+# A match across two pieces of a shard comes after the first piece's matches, and reaches at most 64 records back.
+_OPEN_DOCUMENTS = 256
+
+_Place = tuple[str, int]  # A shard and a row.
+
+
+class Source(NamedTuple):
+    """A name under which documents are counted."""
+
+    name: str
+    kind: SourceKind
+
+
+_OTHER = Source("(other sources)", SourceKind.OTHER)
+
+
+class DocumentCounts(NamedTuple):
+    """The documents that hold some matches. None is counted twice in any one number."""
+
+    documents: int
+    by_benchmark: Counter[str]
+    by_source: Counter[str]
+    sources: list[SourceEntry]
+
+
+class _Document(NamedTuple):
+    """A document with all of its matches."""
+
+    source: str | None
+    fallback: Source  # Its URL's domain, or else its place in the corpus.
+    items: defaultdict[str, set[int]]  # By benchmark.
+
+
+def with_documents(folder: Path, manifest: AuditManifest) -> AuditManifest:
+    """Return the manifest with the counts of contaminated documents. items.parquet must have its verdicts by then."""
+    verdicts = tables.read(folder, "items", ["verdict"])["verdict"].to_pylist()
+    contaminated = {item for item, verdict in enumerate(verdicts) if verdict == Verdict.CONTAMINATED}
+    counts = count_documents(folder, manifest, lambda: leaking_matches(folder, manifest, contaminated, COLUMNS))
+    benchmarks = [
+        replace(benchmark, documents_contaminated=counts.by_benchmark[benchmark.name])
+        for benchmark in manifest.benchmarks
+    ]
+    return replace(manifest, documents_contaminated=counts.documents, benchmarks=benchmarks, sources=counts.sources)
+
+
+def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> DocumentCounts:
+    """Count the documents of some matches. One pass settles which sources are listed, and another counts exactly."""
+    folders = _folders_of_shards(folder, manifest)
+    # Rewordings, of which an item has at most one, come after all other matches.
+    last_matches = deque(matches(), maxlen=manifest.totals.items) if manifest.settings.reworded else ()
+    late_places = {(match["shard"], match["row"]) for match in last_matches}
+    listing = _Listing(_documents(matches(), folders, late_places))
+
+    by_source: Counter[str] = Counter()
+    by_benchmark: Counter[str] = Counter()
+    documents: Counter[tuple[Source, str]] = Counter()
+    items: defaultdict[tuple[Source, str], set[int]] = defaultdict(set)
+    for document in _documents(matches(), folders, late_places):
+        sources = {benchmark: listing.source_of(document, benchmark) for benchmark in document.items}
+        by_source[next((source for source in sources.values() if source != _OTHER), _OTHER).name] += 1
+        for benchmark, source in sources.items():
+            by_benchmark[benchmark] += 1
+            documents[source, benchmark] += 1
+            items[source, benchmark] |= document.items[benchmark]
+    entries = [
+        SourceEntry(source.name, benchmark, count, len(items[source, benchmark]), source.kind)
+        for (source, benchmark), count in documents.items()
+    ]
+    entries.sort(key=lambda entry: (entry.kind is SourceKind.OTHER, -entry.documents, entry.source, entry.benchmark))
+    return DocumentCounts(by_source.total(), by_benchmark, by_source, entries)
+
+
+class _Listing:
+    """Decides, from all the documents, which source each is counted under."""
+
+    def __init__(self, documents: Iterable[_Document]) -> None:
+        sizes: Counter[str] = Counter()
+        candidates: Counter[tuple[str, str | None, Source]] = Counter()
+        for document in documents:
+            if document.source:
+                sizes[document.source] += 1
+            for benchmark in document.items:
+                candidates[benchmark, document.source, document.fallback] += 1
+            _forget_rarest(sizes)
+            _forget_rarest(candidates)
+
+        repeated = {name for name, size in sizes.items() if size > 1}
+        lone_count = len(sizes) - len(repeated)
+        self._believed = repeated if lone_count > max(_MAX_LONE_SOURCES, len(repeated)) else set(sizes)
+
+        by_benchmark: defaultdict[str, Counter[Source]] = defaultdict(Counter)
+        for (benchmark, name, fallback), count in candidates.items():
+            by_benchmark[benchmark][self._believed_or(name, fallback)] += count
+        self._listed = {
+            (source, benchmark)
+            for benchmark, counts in by_benchmark.items()
+            for source, _ in counts.most_common(MAX_SOURCES_PER_BENCHMARK)
+        }
+
+    def source_of(self, document: _Document, benchmark: str) -> Source:
+        source = self._believed_or(document.source, document.fallback)
+        return source if (source, benchmark) in self._listed else _OTHER
+
+    def _believed_or(self, name: str | None, fallback: Source) -> Source:
+        return Source(name, SourceKind.FIELD) if name and name in self._believed else fallback
+
+
+def _forget_rarest(counts: Counter[Any]) -> None:
+    if len(counts) > _MAX_COUNTED_NAMES:
+        for name, _ in counts.most_common()[_MAX_COUNTED_NAMES // 2 :]:
+            del counts[name]
+
+
+def _documents(
+    matches: Iterable[Mapping[str, Any]], folders: Mapping[str, str], late_places: Container[_Place]
+) -> Iterator[_Document]:
+    """Gather matches by document. They stand close together, except in the documents at `late_places`."""
+    recent: OrderedDict[_Place, _Document] = OrderedDict()
+    late: dict[_Place, _Document] = {}
+    for match in matches:
+        place = match["shard"], match["row"]
+        waiting = late if place in late_places else recent
+        if place not in waiting:
+            waiting[place] = _Document(match["source"], _fallback(match, folders), defaultdict(set))
+        waiting[place].items[match["benchmark"]].add(match["item"])
+        if len(recent) > _OPEN_DOCUMENTS:
+            yield recent.popitem(last=False)[1]
+    yield from itertools.chain(recent.values(), late.values())
+
+
+def _fallback(match: Mapping[str, Any], folders: Mapping[str, str]) -> Source:
+    if match["url"] and (domain := _domain(match["url"])):
+        return Source(domain, SourceKind.DOMAIN)
+    shard = match["shard"]
+    while shard not in folders and MEMBER_SEPARATOR in shard:
+        shard = shard.rpartition(MEMBER_SEPARATOR)[0]
+    return Source(folders.get(shard, shard), SourceKind.CORPUS)
+
+
+def _domain(url: str) -> str:
+    """Return a URL's host without "www.", or "" if it has none."""
+    try:
+        host = urlsplit(url if "://" in url else f"//{url}").hostname
+    except ValueError:
+        return ""
+    return (host or "").removeprefix("www.")
+
+
+def _folders_of_shards(folder: Path, manifest: AuditManifest) -> dict[str, str]:
+    """Name each shard's corpus as the user gave it, followed by the folder at its top that holds the shard, if any."""
+    index_names = {index.name for index in manifest.indexes}
+    folders = {}
+    for shard in tables.read(folder, "shards", ["shard", "corpus", "relative"]).to_pylist():
+        corpus = manifest.corpora[shard["corpus"]].name
+        relative = shard["relative"] or ""
+        if corpus in index_names:  # It stands in for the folder that it was made from.
+            corpus = shard["shard"].removesuffix(relative).rstrip("/") or shard["shard"]
+        top, slash, _ = relative.partition("/")
+        inner = f"{corpus.rstrip('/')}/{top}"
+        is_in_inner = bool(slash) and f"{top}/" in shard["shard"] and not any(sign in corpus for sign in "*?[")
+        folders[shard["shard"]] = inner if is_in_inner else corpus
+    return folders
