@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from integrity.workflows.compare import Analysis, compare
     from integrity.workflows.cutoff import Cutoff, cutoff
     from integrity.workflows.demo import demo
+    from integrity.workflows.diff import Diff, diff
     from integrity.workflows.index import Indexed, index
     from integrity.workflows.perturb import Perturbed, perturb
     from integrity.workflows.registry import registry_entries
@@ -32,6 +33,7 @@ __all__ = [
     "Checked",
     "Cleaned",
     "Cutoff",
+    "Diff",
     "Indexed",
     "InputError",
     "Perturbed",
@@ -42,6 +44,7 @@ __all__ = [
     "compare",
     "cutoff",
     "demo",
+    "diff",
     "index",
     "open_audit",
     "perturb",
@@ -61,6 +64,7 @@ _NAMES_BY_MODULE = {
     "workflows.compare": ("Analysis", "compare"),
     "workflows.cutoff": ("Cutoff", "cutoff"),
     "workflows.demo": ("demo",),
+    "workflows.diff": ("Diff", "diff"),
     "workflows.index": ("Indexed", "index"),
     "workflows.perturb": ("Perturbed", "perturb"),
     "workflows.registry": ("registry_entries",),

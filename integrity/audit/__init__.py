@@ -2,6 +2,7 @@
 
 - `folder` has `Audit`, the result that callers get, and `notebook` its view in Jupyter.
 - `layout` names the folder's files. `manifest` is audit.json, `tables` the Parquet files and `subsets` the clean items.
+- `changes` compares two audits, for `diff` and `scan --baseline`.
 - `migration` lets an audit of format 1 be read as one of today's format.
 - `verdicts`, `parts` and `shards` have the statuses. `tally` turns matches into one verdict for each item.
 - `leaks` says which matches `clean` removes, and `sources` counts their documents, by source and benchmark.

@@ -153,6 +153,14 @@ def with_gate(audit: Audit, gate: Gates | None) -> Audit:
     return dataclasses.replace(audit, gate_failures=failures, _gate=gate)
 
 
+def unreplaced_folder(audit: "str | os.PathLike[str] | Audit", keyword: str) -> Path:
+    """Return the folder of an argument, and refuse an `Audit` whose folder now holds another scan."""
+    if not isinstance(audit, Audit):
+        return as_path(audit, keyword)
+    table_of(audit, "shards", ["status"])
+    return audit.path
+
+
 def table_of(audit: Audit, name: str, columns: list[str] | None = None) -> pa.Table:
     """Read one of an audit's tables, and refuse to if the folder now holds another scan than the object does."""
     try:

@@ -51,10 +51,11 @@ class Gates:
         """Say why each benchmark that fails does so. One that could not be checked at all must not pass as clean."""
         gated = [(benchmark, gate) for benchmark in benchmarks if (gate := self.of(benchmark.name))]
         contaminated = [
-            f"{benchmark.contaminated:,} of the {benchmark.items:,} items of {benchmark.name} are contaminated, "
+            f"{_gated_items(benchmark):,} of the {benchmark.items:,} items of {benchmark.name} are "
+            f"{'contaminated' if benchmark.new_leaks is None else 'newly contaminated'}, "
             f"which is above {gate.as_written}."
             for benchmark, gate in gated
-            if benchmark.contaminated > gate.limit * benchmark.items
+            if _gated_items(benchmark) > gate.limit * benchmark.items
         ]
         unchecked = [
             f"no item of {benchmark.name} could be checked."
@@ -62,3 +63,8 @@ class Gates:
             if benchmark.unchecked == benchmark.items
         ]
         return (*contaminated, *unchecked)
+
+
+def _gated_items(benchmark: BenchmarkEntry) -> int:
+    """Count the items that a gate holds against a benchmark. With a baseline, those are only its new leaks."""
+    return benchmark.contaminated if benchmark.new_leaks is None else benchmark.new_leaks

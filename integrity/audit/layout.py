@@ -8,6 +8,7 @@ from integrity.files import check_claimable, is_partial_file
 from integrity.run.ledger import CHECKPOINTS
 
 ANALYSIS = Path("analyses", "compare.json")
+KNOWN_LEAKS = "known-leaks.json"
 _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canaries", "shards")
 _DERIVED_FILES = (ANALYSIS, "report.html", "report-redacted.html")
 CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
@@ -29,7 +30,7 @@ def file_patterns(folder: Path) -> list[str]:
     """Return a relative glob for each file that may have been written into an audit, but for the run's checkpoints."""
     tables = [path_of(folder, table).name for table in _TABLES]
     clean_sets = subsets.file_patterns(folder, manifest.as_saved(folder))
-    return [manifest.NAME, *tables, *map(str, _DERIVED_FILES), *_KEPT_PATTERNS, *clean_sets]
+    return [manifest.NAME, KNOWN_LEAKS, *tables, *map(str, _DERIVED_FILES), *_KEPT_PATTERNS, *clean_sets]
 
 
 def check_output(folder: Path) -> None:
@@ -57,6 +58,8 @@ def withdraw(folder: Path, unfinished: AuditManifest) -> None:
     manifest.save(folder, unfinished)
     for table in _TABLES:
         path_of(folder, table).unlink(missing_ok=True)
+    if not unfinished.baseline:
+        (folder / KNOWN_LEAKS).unlink(missing_ok=True)
     for name in _DERIVED_FILES:
         (folder / name).unlink(missing_ok=True)
 

@@ -188,6 +188,13 @@ class BaselineEntry(msgspec.Struct, frozen=True):
     name: str  # its folder, as the user gave it
     created: str
     complete: bool
+    was_replaced: bool = False  # by this scan, which wrote into the baseline's own folder
+    # The numbers of items in these lists of `diff`. Each benchmark has its own number of new leaks.
+    in_new_documents: int = 0
+    new_suspects: int = 0
+    gone: int = 0
+    unconfirmed: int = 0
+    caveats: list[str] = []
 
 
 class Reworded(msgspec.Struct, frozen=True):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from integrity.audit import manifest, subsets, tables
+from integrity.audit.changes.baseline import with_new_leaks
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import AuditManifest, Overrule
@@ -41,7 +42,7 @@ def change(audit: Audit, threshold: float | None, overrule: Overrule | None) -> 
             overrules.append(overrule)
     review = Review(_hash_inputs(audit.path, current), threshold or current.settings.threshold, overrules)
     write_json(audit.path / NAME, review)
-    manifest.save(audit.path, _apply(audit.path, current, review))
+    manifest.save(audit.path, with_new_leaks(audit.path, _apply(audit.path, current, review)))
 
 
 def restore(folder: Path, scanned: AuditManifest) -> AuditManifest:

@@ -17,6 +17,7 @@ from integrity.cli.clean import clean
 from integrity.cli.compare import compare
 from integrity.cli.cutoff import cutoff
 from integrity.cli.demo import demo
+from integrity.cli.diff import diff
 from integrity.cli.index import index
 from integrity.cli.perturb import perturb
 from integrity.cli.registry import registry
@@ -39,7 +40,7 @@ app = typer.Typer(
 )
 for main_command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(main_command)
-for other_command in (report, clean, index, perturb, sample, agreement, registry, demo):
+for other_command in (report, diff, clean, index, perturb, sample, agreement, registry, demo):
     app.command(rich_help_panel="More commands")(other_command)
 
 

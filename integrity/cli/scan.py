@@ -47,6 +47,10 @@ def scan(
         str | None,
         typer.Option(metavar="SHARE", help="Exit with 1 if more of a benchmark is contaminated, such as 1%."),
     ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="AUDIT", help="An earlier audit. Only leaks that are new since count for --fail-above."),
+    ] = None,
     canary: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A canary string to look for. Repeatable.")
     ] = None,
@@ -130,6 +134,7 @@ def scan(
         split=split,
         subset=subset,
         fail_above=fail_above,
+        baseline=baseline,
         canary=canary or (),
         rules=rules or (),
         reworded=reworded,

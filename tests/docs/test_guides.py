@@ -5,7 +5,14 @@ import pytest
 from tests.walkthrough import ROOT, Step, is_shown_by, replay, steps_of
 
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
-PAGES_AFTER_THE_DEMO = ["README.md", "docs/closed-models.md", "docs/compare.md", "docs/registry.md", "docs/reports.md"]
+PAGES_AFTER_THE_DEMO = [
+    "README.md",
+    "docs/closed-models.md",
+    "docs/compare.md",
+    "docs/diff.md",
+    "docs/registry.md",
+    "docs/reports.md",
+]
 
 
 @pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)

@@ -1,10 +1,12 @@
 """`integrity.scan`."""
 
 import dataclasses
+import logging
 import os
 import tempfile
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from integrity.audit.gate import Gate, Gates
@@ -23,6 +25,8 @@ from integrity.workflows.shares import ShareResult
 
 if TYPE_CHECKING:
     from integrity.audit.folder import Audit
+
+logger = logging.getLogger(__name__)
 
 
 class _Flags(TypedDict, total=False):
@@ -54,6 +58,7 @@ class _Flags(TypedDict, total=False):
     model: str | Sequence[str]
     registry: Any
     fail_above: str | float | None
+    baseline: "str | os.PathLike[str] | Audit | None"
     merge: bool
 
 
@@ -121,6 +126,7 @@ def scan(
     model: str | Sequence[str] = (),
     registry: Any = (),
     fail_above: str | float | None = None,
+    baseline: "str | os.PathLike[str] | Audit | None" = None,
     part: str | None = None,
     merge: bool = False,
 ) -> "Audit | ShareResult":
@@ -141,6 +147,7 @@ def scan(
     for, so it is refused without `send_items=True`.
 
     With `fail_above`, such as "1%" or 0.01, the result's `passed` and `gate_failures` say how the gate went.
+    With `baseline`, an earlier audit that may be `output` itself, the gate counts only the leaks that are new since.
 
     With `part`, such as "3/8", only that share of the corpus is scanned. The result is then not an audit, but has
     `part`, `complete`, `documents` and `unread`. A last call with `merge=True` gathers the shares into the audit.
@@ -157,6 +164,8 @@ def scan(
         from_suite.gate if fail_above is None else Gate.parse(fail_above),
         {entry.name: entry.gate for entry in from_suite.benchmarks if entry.gate},
     )
+    if baseline is not None and not (gates.for_all or gates.by_benchmark or part):
+        logger.info("No limit is set, so no new leak fails this scan. To fail on any, give --fail-above 0%.")
     if not output and (part is not None or merge):
         raise InputError("part and merge need an output folder, in which the parts leave their work. Give `output`.")
     temporary_folder = None
@@ -174,6 +183,7 @@ def scan(
         corpora=corpus_paths,
         documents=documents,
         output=as_path(output, "output"),
+        baseline=None if baseline is None else _folder_of_baseline(baseline),
         fields=fields,
         wanted=wanted,
         text_fields=as_tuple(text_field) or from_suite.text_fields,
@@ -203,6 +213,12 @@ def scan(
         message = f"the scan is incomplete: {fault.shard}: {fault.reason}. See the audit's `shards`."
         warnings.warn(message, IncompleteWarning, stacklevel=2)
     return dataclasses.replace(with_gate(result, gates), _temporary_folder=temporary_folder)
+
+
+def _folder_of_baseline(baseline: "str | os.PathLike[str] | Audit") -> Path:
+    from integrity.audit.folder import unreplaced_folder
+
+    return unreplaced_folder(baseline, "baseline")
 
 
 def _benchmark_sources(benchmark: Any) -> list[Any]:

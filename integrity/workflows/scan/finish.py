@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from corpora_adapters.shards import Piece
 from corpora_adapters.token_ids.decode import awaits_tokenizer
 from integrity.audit import manifest, review, subsets, tables
+from integrity.audit.changes.baseline import with_new_leaks
 from integrity.audit.folder import Audit, open_audit
 from integrity.audit.manifest import AuditManifest, CanaryEntry, sees_answers
 from integrity.audit.parts import Part
@@ -89,6 +90,7 @@ def write_audit(
     )
     subsets.write(folder, finished, [item.id for item in plan.items], records, [result.verdict for result in results])
     finished = review.restore(folder, manifest.signed(with_documents(folder, finished)))
+    finished = with_new_leaks(folder, finished)
     manifest.save(folder, finished)
 
     audit = open_audit(folder)  # so that the result is exactly what anyone who opens the folder later will get

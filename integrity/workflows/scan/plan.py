@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from corpora_adapters.urls import public_names
 from integrity.audit.layout import check_output
@@ -26,6 +27,9 @@ from integrity.workflows.scan.from_index import audit_entry
 from integrity.workflows.scan.hosted_plan import HostedCorpus, plan_hosted
 from integrity.workflows.scan.request import Request
 
+if TYPE_CHECKING:
+    from integrity.audit.changes.baseline import Baseline
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -39,6 +43,7 @@ class Plan:
     corpus: CorpusPlan
     hosted: list[HostedCorpus]
     cutoffs: list[Cutoff]
+    baseline: "Baseline | None"
     warnings: list[str]
 
     @functools.cached_property
@@ -60,6 +65,7 @@ def make_plan(request: Request) -> Plan:
     """Load the benchmarks and list the corpus. Raises `InputError` for a request that cannot be carried out."""
     rules = definitions.named(request.rules)
     check_output(request.output)
+    baseline = _baseline(request)
     selected = load_benchmarks(request.benchmarks, request.fields, request.wanted)
     benchmarks = [each.benchmark for each in selected]
     registry = Registry(request.registries)
@@ -85,6 +91,7 @@ def make_plan(request: Request) -> Plan:
         corpus=corpus,
         hosted=hosted,
         cutoffs=cutoffs,
+        baseline=baseline,
         warnings=warnings,
     )
 
@@ -104,9 +111,18 @@ def unfinished_manifest(plan: Plan) -> AuditManifest:
         indexes=[audit_entry(index) for index in plan.corpus.indexes],
         hosted=[each.audit_entry for each in plan.hosted],
         canaries=plan.canaries,
+        baseline=plan.baseline.entry if plan.baseline else None,
         cutoffs=plan.cutoffs,
         warnings=plan.warnings,
     )
+
+
+def _baseline(request: Request) -> "Baseline | None":
+    if request.baseline is None:
+        return None
+    from integrity.audit.changes.baseline import read_baseline  # it imports pyarrow, which a share is otherwise spared
+
+    return read_baseline(request.baseline, request.output)
 
 
 def _cutoffs(selected: Sequence[SelectedBenchmark], models: Sequence[str], registry: Registry) -> list[Cutoff]:

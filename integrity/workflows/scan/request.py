@@ -24,6 +24,7 @@ class Request:
     corpora: Sequence[str]  # paths, patterns and URLs
     documents: Any  # the corpus itself, if `corpora` is empty
     output: Path
+    baseline: Path | None
     fields: Fields
     wanted: Wanted
     text_fields: tuple[str, ...]

@@ -55,12 +55,12 @@ def search(plan: Plan) -> "Audit | ShareResult":
         if where.share:
             # A share writes no results, but must not leave an earlier scan's to be taken for this one's.
             if work.assignment.left and (output / manifest.NAME).exists():
-                layout.withdraw(output, unfinished)
+                _withdraw(plan, unfinished)
             work.run(job)
             return work.result_of_share(where.share)
 
         layout.remove_partial_files(output)
-        layout.withdraw(output, unfinished)
+        _withdraw(plan, unfinished)
         work.run(job)
         for hosted in hosted_searches:
             hosted.run()
@@ -81,6 +81,13 @@ def search(plan: Plan) -> "Audit | ShareResult":
         if not missing:
             ledger.keep_only(work.keys.values())
         return audit
+
+
+def _withdraw(plan: Plan, unfinished: manifest.AuditManifest) -> None:
+    """Remove the earlier results from the folder. They may be the baseline, so that is kept first."""
+    if plan.baseline:
+        plan.baseline.keep_in(plan.request.output)
+    layout.withdraw(plan.request.output, unfinished)
 
 
 def _make_job(plan: Plan) -> Job:
