@@ -9,7 +9,8 @@ from corpora_adapters import binary, encoding
 # Under these keys, a value without spaces is a label: "user", an id, a URL. With spaces it is text like any other.
 _LABEL_KEY = re.compile(
     r"(^|[_\-. ])(id|uid|uuid|url|uri|role|from|type|source|version|lang|language|hash|digest|sha\d*|date|timestamp"
-    r"|added|created|dump|path|split|filename|fingerprint)$",
+    r"|added|created|dump|path|split|filename|fingerprint"
+    r"|contaminated(_by)?)$",  # The fields that `integrity clean --tag` adds.
     re.IGNORECASE,
 )
 _ANSWER_KEY = re.compile(r"answer|target|label|gold|output|result|solution|choice|option|^[a-e]$", re.IGNORECASE)

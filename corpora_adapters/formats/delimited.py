@@ -26,8 +26,8 @@ class Row(NamedTuple):
 class Rows:
     """Iterating over it gives the rows of a table.
 
-    `dialect` and the columns' `names` are known from the start. `is_cut` says at the end whether the last row was
-    left open. `errors` is the handler for bytes that are not UTF-8.
+    `dialect`, the columns' `names` and `header_position` (-1 if there is no header) are known from the start. `is_cut`
+    says at the end whether the last row was left open. `errors` is the handler for bytes that are not UTF-8.
     """
 
     def __init__(self, stream: Stream, name: str, errors: str = encoding.AS_WINDOWS_1252) -> None:
@@ -44,14 +44,14 @@ class Rows:
         first_cells = [cells for cells, _ in self._first_rows]
         table_start = csv_layout.first_table_row(first_cells)
         has_header = table_start < len(first_cells) and csv_layout.looks_like_header(first_cells[table_start])
-        self._header_position = table_start if has_header else -1
+        self.header_position = table_start if has_header else -1
         self.names = [cell.strip() for cell in first_cells[table_start]] if has_header else []
 
     def __iter__(self) -> Iterator[Row]:
         number = 0
         for position, (cells, text) in enumerate(chain(self._first_rows, self._later_rows)):
-            is_title = position < self._header_position and len(text) <= _MAX_TITLE_CHARACTERS
-            if is_title or position == self._header_position or not csv_layout.filled_cells(cells):
+            is_title = position < self.header_position and len(text) <= _MAX_TITLE_CHARACTERS
+            if is_title or position == self.header_position or not csv_layout.filled_cells(cells):
                 yield Row(None, cells, text)
             else:
                 yield Row(number, cells, text)

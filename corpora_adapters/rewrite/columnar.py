@@ -1,6 +1,6 @@
-"""Writes Parquet and Arrow files again, with the same schema."""
+"""Writes Parquet and Arrow files again, with the same types and codec."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 import pyarrow as pa
@@ -15,24 +15,34 @@ from corpora_adapters.token_ids.recognise import holds_ids
 
 _MAX_GROUP_BYTES = 128 << 20  # A larger row group is written as several, to bound memory.
 
+BatchEditor = Callable[[Iterable[pa.RecordBatch], int], Iterator[pa.RecordBatch]]
+"""Takes some batches and the number of their first row, and yields what is to be written in their place."""
+SchemaEditor = Callable[[pa.Schema], pa.Schema]
 
-def write(source: Source, file_format: Format, edits: Edits, target: IO[bytes]) -> None:
+
+def write(
+    source: Source,
+    file_format: Format,
+    target: IO[bytes],
+    edit: BatchEditor,
+    edit_schema: SchemaEditor = lambda schema: schema,
+) -> None:
     write_file = _write_parquet if file_format is Format.PARQUET else _write_arrow
     with source.seekable() as file:
         try:
-            write_file(file, source, edits, target)
+            write_file(file, target, edit, edit_schema)
         except (pa.ArrowException, UnicodeError) as error:
             raise UnreadableError(f"cannot be written again with the same schema ({error})") from None
 
 
-def _write_parquet(file: IO[bytes], source: Source, edits: Edits, target: IO[bytes]) -> None:
+def _write_parquet(file: IO[bytes], target: IO[bytes], edit: BatchEditor, edit_schema: SchemaEditor) -> None:
     original = parquet.open_file(file)
     first_row = 0
-    with _writer_like(original, target) as writer:
+    with _writer_like(original, edit_schema(original.schema_arrow), target) as writer:
         for group in range(original.metadata.num_row_groups):
             held: list[pa.RecordBatch] = []
             held_bytes = 0
-            for batch in _edited_batches(parquet.group_batches(original, group), first_row, source, edits):
+            for batch in edit(parquet.group_batches(original, group), first_row):
                 held.append(batch)
                 held_bytes += batch.nbytes
                 if held_bytes > _MAX_GROUP_BYTES:
@@ -44,29 +54,29 @@ def _write_parquet(file: IO[bytes], source: Source, edits: Edits, target: IO[byt
             first_row += original.metadata.row_group(group).num_rows
 
 
-def _writer_like(original: pq.ParquetFile, target: IO[bytes]) -> pq.ParquetWriter:
-    """Open a writer with the original's schema, its codec, and its way of storing timestamps and lists."""
-    stored_codec = original.metadata.row_group(0).column(0).compression
+def _writer_like(original: pq.ParquetFile, schema: pa.Schema, target: IO[bytes]) -> pq.ParquetWriter:
+    """Open a writer with the original's codec, and its way of storing timestamps and lists."""
+    stored_codec = original.metadata.row_group(0).column(0).compression if original.num_row_groups else "NONE"
     return pq.ParquetWriter(
         target,
-        original.schema_arrow,
+        schema,
         compression=stored_codec.replace("UNCOMPRESSED", "NONE").removesuffix("_RAW"),  # As the writer names them.
         use_deprecated_int96_timestamps=any(column.physical_type == "INT96" for column in original.schema),
         use_compliant_nested_type=not any(".list.item" in column.path for column in original.schema),
     )
 
 
-def _write_arrow(file: IO[bytes], source: Source, edits: Edits, target: IO[bytes]) -> None:
+def _write_arrow(file: IO[bytes], target: IO[bytes], edit: BatchEditor, edit_schema: SchemaEditor) -> None:
     if arrow.is_file_format(file):
-        writer = pa.ipc.new_file(target, pa.ipc.open_file(file).schema)
+        writer = pa.ipc.new_file(target, edit_schema(pa.ipc.open_file(file).schema))
     else:
-        writer = pa.ipc.new_stream(target, pa.ipc.open_stream(file).schema)
+        writer = pa.ipc.new_stream(target, edit_schema(pa.ipc.open_stream(file).schema))
     with writer:
-        for batch in _edited_batches(arrow.record_batches(file), 0, source, edits):
+        for batch in edit(arrow.record_batches(file), 0):
             writer.write_batch(batch)
 
 
-def _edited_batches(
+def edited_batches(
     batches: Iterable[pa.RecordBatch], first_row: int, source: Source, edits: Edits
 ) -> Iterator[pa.RecordBatch]:
     """Yield the slices between the edited rows, and those rows that stay. Not every Arrow type can be filtered."""

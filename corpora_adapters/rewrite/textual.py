@@ -5,7 +5,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
 from corpora_adapters import csv_layout, encoding, limits
@@ -18,13 +18,14 @@ from corpora_adapters.source import Source
 from corpora_adapters.token_ids.records import cuttable_strings
 
 # This error handler gives one character for each byte that is not UTF-8, as a scan does, and can be undone.
-_KEEP_BYTES = "surrogateescape"
+KEEP_BYTES = "surrogateescape"
+DAMAGED_JSON = "its JSON is damaged, so its records cannot be told apart; mend it and scan again"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def write(source: Source, opened: Opened, edits: Edits, target: IO[bytes]) -> bool:
-    """Write the edited file in the encoding that it had, and return whether anything was kept."""
+def write(blocks: Iterable[bytes], opened: Opened, target: IO[bytes]) -> bool:
+    """Write blocks of UTF-8 in the encoding that the original had, and return whether anything was kept."""
 
     def write_block(block: bytes) -> None:
         target.write(block.decode().encode(opened.encoding) if opened.encoding and opened.is_transcoded else block)
@@ -32,7 +33,7 @@ def write(source: Source, opened: Opened, edits: Edits, target: IO[bytes]) -> bo
     if opened.has_bom:
         write_block(codecs.BOM_UTF8)
     is_anything_left = False
-    for block in EDITORS[opened.format](source, edits):
+    for block in blocks:
         write_block(block)
         is_anything_left = True
     return is_anything_left
@@ -55,18 +56,18 @@ def _edited_line(line: bytes, row: int, edits: Edits) -> bytes:
     replacements = edits.decide(row, [] if is_raw_text else cuttable_strings(record, edits.fields))
     if not replacements:
         return b""
-    return _to_bytes(_with_strings_replaced(line.decode("utf-8", _KEEP_BYTES), replacements))
+    return to_bytes(_with_strings_replaced(line.decode("utf-8", KEEP_BYTES), replacements))
 
 
 def _edited_json_array(source: Source, edits: Edits) -> Iterator[bytes]:
-    elements = json_array.Elements(source.stream, _KEEP_BYTES)
+    elements = json_array.Elements(source.stream, KEEP_BYTES)
     # The opening bracket stands before the first element. If that is dropped, the bracket replaces the next comma.
     pending_opening = ""
     for row, element in enumerate(elements):
         before = pending_opening if pending_opening and "[" not in element.before else element.before
         text = element.text
         if row in edits.rows:
-            record = jsonl.whole_record(_to_bytes(text))
+            record = jsonl.whole_record(to_bytes(text))
             if isinstance(record, int):
                 raise UnreadableError(
                     "is one array of token ids, and cannot be rewritten; clean the text that it is of"
@@ -77,24 +78,24 @@ def _edited_json_array(source: Source, edits: Edits) -> Iterator[bytes]:
                 continue
             text = _with_strings_replaced(text, replacements)
         pending_opening = ""
-        yield _to_bytes(before + text)
+        yield to_bytes(before + text)
     if elements.damage:
-        raise UnreadableError("its JSON is damaged, so its records cannot be told apart; mend it and scan again")
-    yield _to_bytes(pending_opening + elements.rest)
+        raise UnreadableError(DAMAGED_JSON)
+    yield to_bytes(pending_opening + elements.rest)
 
 
 def _edited_table(source: Source, edits: Edits) -> Iterator[bytes]:
-    rows = delimited.Rows(source.stream, source.name, _KEEP_BYTES)
+    rows = delimited.Rows(source.stream, source.name, KEEP_BYTES)
     for row in rows:
         if row.number is None or row.number not in edits.rows:
-            yield _to_bytes(row.text)
+            yield to_bytes(row.text)
             continue
         scanned_cells = [_as_scanned(cell) for cell in row.cells]
         replacements = edits.decide(row.number, cuttable_strings(rows.record(scanned_cells), edits.fields))
         if replacements:
             cells = [replacements.get(scanned, cell) for scanned, cell in zip(scanned_cells, row.cells, strict=True)]
             line_ending = row.text[len(row.text.rstrip("\r\n")) :]
-            yield _to_bytes(_joined_cells(cells, rows.dialect) + line_ending)
+            yield to_bytes(_joined_cells(cells, rows.dialect) + line_ending)
 
 
 def _joined_cells(cells: list[str], dialect: csv_layout.Dialect) -> str:
@@ -143,10 +144,10 @@ def _with_strings_replaced(json_text: str, replacements: Replacements) -> str:
     return _JSON_STRING.sub(replace, json_text)
 
 
-def _to_bytes(text: str) -> bytes:
-    return text.encode("utf-8", _KEEP_BYTES)
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", KEEP_BYTES)
 
 
 def _as_scanned(text: str) -> str:
     """Return a text that was decoded to keep its bytes as the scan saw it."""
-    return encoding.decode(_to_bytes(text))
+    return encoding.decode(to_bytes(text))
