@@ -1,7 +1,7 @@
 """The fields that the caller of `add_tags` wants added to the documents of a shard."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Tag = Mapping[str, bool | str]
 """The added fields of one document. Every tag has the same names and types, so that all shards have one schema."""
@@ -21,12 +21,13 @@ class Tags:
 
     usual: Tag
     marked: Mapping[int, Tag]  # By row. Every other document gets the usual tag.
-    marked_documents: int = 0
+    marked_rows: set[int] = field(default_factory=set)  # Those of them that have been written.
     untagged_documents: int = 0
 
     def take(self, row: int) -> Tag:
         """Return the tag that is about to be written into a row."""
-        self.marked_documents += row in self.marked
+        if row in self.marked:
+            self.marked_rows.add(row)
         return self.marked.get(row, self.usual)
 
     def pass_over(self, row: int, reason: str) -> None:

@@ -7,6 +7,7 @@ from tests.walkthrough import ROOT, Step, is_shown_by, replay, steps_of
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
 PAGES_AFTER_THE_DEMO = [
     "README.md",
+    "docs/cleaning.md",
     "docs/closed-models.md",
     "docs/compare.md",
     "docs/diff.md",

@@ -5,11 +5,11 @@ import posixpath
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NoReturn
 
 from corpora_adapters.account import MEMBER_SEPARATOR
 from corpora_adapters.formats import Format
-from corpora_adapters.rewrite import REWRITABLE_FORMATS
+from corpora_adapters.rewrite import REWRITABLE_FORMATS, TAGGABLE_FORMATS
 from corpora_adapters.shards import Shard, as_on_disk
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import ReadBack
@@ -22,22 +22,31 @@ class Placement:
 
     shard: Shard
     target: str  # A path below the output folder.
+    format: str | None
+    documents: int
+    reason: str | None  # Why it has no documents, if it has none.
 
 
-def plan_copy(audit: Audit, leaking_names: Collection[str], output: Path) -> list[Placement]:
+def plan_copy(audit: Audit, leaking_names: Collection[str], output: Path | None, *, tag: bool) -> list[Placement]:
     """Place each shard of the audit. `leaking_names` are the shards, or members of archives, that lose something.
 
     The copy starts at the deepest folder that lies above all the corpus arguments.
     """
     _check_audit(audit)
-    shards = []
-    for row in audit.shards.to_pylist():
-        if row["location"]:  # A file that was left out of the corpus has none.
-            shard = _shard_of(row)
-            _check_shard(shard, row["format"], leaking_names)
-            shards.append(shard)
+    rows = [row for row in audit.shards.to_pylist() if row["location"]]  # A file that was left out has none.
+    shards = [_shard_of(row) for row in rows]
+    writable_formats = TAGGABLE_FORMATS if tag else REWRITABLE_FORMATS
+    for shard, row in zip(shards, rows, strict=True):
+        _check_unchanged(shard)
+        if row["format"] not in writable_formats and _leaks(shard, leaking_names):
+            _refuse_format(shard, row["format"], tag=tag)
     common_root = posixpath.commonpath([_root_of(shard) for shard in shards])
-    placements = [Placement(shard, posixpath.relpath(_path_of(shard), common_root)) for shard in shards]
+    placements = [
+        Placement(
+            shard, posixpath.relpath(_path_of(shard), common_root), row["format"], row["documents"] or 0, row["reason"]
+        )
+        for shard, row in zip(shards, rows, strict=True)
+    ]
     names_by_target: dict[str, str] = {}
     for placement in placements:
         name = placement.shard.name
@@ -48,7 +57,8 @@ def plan_copy(audit: Audit, leaking_names: Collection[str], output: Path) -> lis
             raise InputError(
                 f"{placement.shard.name}: its name leads out of the corpus's folder. Rename it, and scan again."
             )
-    _check_output(audit, shards, output)
+    if output:
+        _check_output(audit, shards, output)
     return placements
 
 
@@ -102,7 +112,7 @@ def _check_audit(audit: Audit) -> None:
             )
 
 
-def _check_shard(shard: Shard, shard_format: str | None, leaking_names: Collection[str]) -> None:
+def _check_unchanged(shard: Shard) -> None:
     if not shard.identity:
         raise InputError(
             f"{shard.name}: cannot be read again and known to be the same. Save it as a file, and scan that."
@@ -111,18 +121,27 @@ def _check_shard(shard: Shard, shard_format: str | None, leaking_names: Collecti
         raise InputError(
             f"{shard.name}: has changed or moved since the scan. Run the scan again; it reads only what changed."
         )
-    if shard_format in REWRITABLE_FORMATS:
-        return
-    if any(name == shard.name or name.startswith(shard.name + MEMBER_SEPARATOR) for name in leaking_names):
-        if shard_format == Format.TOKEN_IDS:
-            raise InputError(
-                f"{shard.name}: holds contaminated documents, and a flat file of token ids cannot be rewritten. "
-                "Clean the text that it was made from, and tokenise that again."
-            )
+
+
+def _leaks(shard: Shard, leaking_names: Collection[str]) -> bool:
+    return any(name == shard.name or name.startswith(shard.name + MEMBER_SEPARATOR) for name in leaking_names)
+
+
+def _refuse_format(shard: Shard, shard_format: str | None, *, tag: bool) -> NoReturn:
+    if shard_format == Format.TOKEN_IDS:
         raise InputError(
-            f"{shard.name}: holds contaminated documents, and the {shard_format} format cannot be rewritten. "
-            "Unpack it, or convert it to JSON Lines, and scan that."
+            f"{shard.name}: holds contaminated documents, and a flat file of token ids cannot be rewritten. "
+            "Clean the text that it was made from, and tokenise that again."
         )
+    if tag and shard_format in REWRITABLE_FORMATS:
+        raise InputError(
+            f"{shard.name}: holds a contaminated document, and the {shard_format} format has no fields for a tag. "
+            "Leave out --tag to remove it, or convert the file to JSON Lines and scan that."
+        )
+    raise InputError(
+        f"{shard.name}: holds contaminated documents, and the {shard_format} format cannot be rewritten. "
+        "Unpack it, or convert it to JSON Lines, and scan that."
+    )
 
 
 def _check_output(audit: Audit, shards: list[Shard], output: Path) -> None:
