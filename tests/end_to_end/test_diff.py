@@ -102,6 +102,19 @@ def test_a_corrected_answer_makes_no_new_leak(scanned):
     assert diff.caveats == ["1 item has another answer in the later scan, or other fields."]
 
 
+def test_another_field_of_a_known_record_is_a_new_leak(scanned):
+    items = [{"first": LEAK, "second": OTHER}]
+    old = scanned("old", "leak", items=items, question="first")
+    assert changes(integrity.diff(old, scanned("new", "other", items=items, question="second"))) == {"new": ["0"]}
+
+
+def test_a_corpus_that_is_left_out_is_said(bench, tmp_path):
+    corpora = [shard(tmp_path / "a.jsonl", "leak"), shard(tmp_path / "b.jsonl", "other")]
+    diff = integrity.diff(integrity.scan(bench, corpora, workers=1), integrity.scan(bench, corpora[:1], workers=1))
+    assert changes(diff) == {"gone": ["other"]}
+    assert "its corpus was left out" in diff.caveats[0]
+
+
 def test_a_second_benchmark_with_a_known_item_has_its_own_leak(scanned, tmp_path):
     old = scanned("old", "leak")
     new = scanned("new", "leak", more_benchmarks=[put(tmp_path / "added.jsonl", lines(ITEMS[:1]))])

@@ -39,6 +39,11 @@ def _of_coverage(old: AuditManifest, new: AuditManifest) -> Iterator[str]:
         yield "The later scan is incomplete, so there may be more new leaks, and none can be called gone."
     if not old.complete:
         yield "The earlier scan is incomplete, so a leak that counts as new may have been there already."
+    if len(new.corpora) < len(old.corpora) and new.documents < old.documents:
+        yield (
+            f"The later scan was given {count(len(new.corpora), 'corpus', 'corpora')} and the earlier one "
+            f"{len(old.corpora):,}, so a leak may be gone only because its corpus was left out."
+        )
     if old.created > new.created:
         yield f"The audit given as the earlier one was made later ({old.created}, against {new.created})."
 

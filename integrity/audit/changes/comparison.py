@@ -50,12 +50,11 @@ def compare_snapshots(old: Snapshot, new: Snapshot) -> Comparison:
     for position, item in enumerate(new.items):
         old_position = pairs.get(position)
         earlier = None if old_position is None else old.items[old_position]
-        if old_position is not None and old.items[old_position].is_leak:
-            if item.is_leak:
-                comparison.known += 1
-                documents, keys = _added_documents(old.items[old_position], item)
-                if documents:
-                    comparison.in_new_documents.append(Spread(old_position, position, documents, keys))
+        if old_position is not None and _is_known_leak(old.items[old_position], item):
+            comparison.known += 1
+            documents, keys = _added_documents(old.items[old_position], item)
+            if documents:
+                comparison.in_new_documents.append(Spread(old_position, position, documents, keys))
         elif item.is_leak:
             note = _state_before(earlier) if earlier else old_side.why_lacking(item, "earlier")
             comparison.new.append(Changed(old_position, position, note))
@@ -75,6 +74,19 @@ def compare_snapshots(old: Snapshot, new: Snapshot) -> Comparison:
     return comparison
 
 
+def _is_known_leak(earlier: ItemState, item: ItemState) -> bool:
+    """If other fields are read from an item's record, other text has leaked, unless it is in the same document."""
+    if not (earlier.is_leak and item.is_leak):
+        return False
+    if earlier.prompt_key == item.prompt_key or earlier.has_unkeyed_documents or item.has_unkeyed_documents:
+        return True
+    return _is_in_same_document(earlier, item)
+
+
+def _is_in_same_document(earlier: ItemState, item: ItemState) -> bool:
+    return not set(unpacked(earlier.leaking_keys)).isdisjoint(unpacked(item.matched_keys))
+
+
 def _added_documents(earlier: ItemState, item: ItemState) -> tuple[int, Counter[str]]:
     """Count a known leak's new documents, and give their keys. One more copy of a document is a new one too."""
     if earlier.has_unkeyed_documents or item.has_unkeyed_documents:
@@ -84,11 +96,15 @@ def _added_documents(earlier: ItemState, item: ItemState) -> tuple[int, Counter[
 
 
 def _is_new_suspect(earlier: ItemState | None, item: ItemState) -> bool:
-    return item.verdict is Verdict.SUSPECT and (earlier is None or earlier.verdict is not Verdict.SUSPECT)
+    return item.verdict is Verdict.SUSPECT and (
+        earlier is None or earlier.verdict in (Verdict.CLEAN, Verdict.UNCHECKED)
+    )
 
 
 def _state_before(earlier: ItemState) -> str | None:
     """Say what a new leak was in the earlier audit, unless it was simply not found."""
+    if earlier.is_leak:
+        return "the earlier scan found other fields of its record"
     if earlier.is_overruled or (earlier.verdict is Verdict.CLEAN and earlier.matched_keys):
         return f"a review had made it {earlier.verdict}"
     return None if earlier.verdict is Verdict.CLEAN else f"it was {earlier.verdict}"
@@ -126,7 +142,7 @@ class _Doubter:
             return f"a review has made it {item.verdict}"
         if earlier.is_overruled and not earlier.documents:
             return "only a review had made it contaminated"
-        if set(unpacked(earlier.leaking_keys)) & set(unpacked(item.matched_keys)):
+        if _is_in_same_document(earlier, item):
             return f"its document is still there, but the item counts as {item.verdict}"
         if not self._is_complete:
             return "the later scan is incomplete"
