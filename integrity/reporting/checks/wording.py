@@ -1,5 +1,7 @@
 """Puts the results of `check` into words, in the same way for the terminal and for every document."""
 
+import difflib
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -10,6 +12,7 @@ from integrity.reporting.wording.comparison import p_text
 
 MAX_FINDINGS_IN_A_FILE = 500  # For each check. Only the JSON has them all.
 _MAX_ROWS_NAMED = 6
+_WORD_OR_SIGN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)  # Other scripts are compared character by character.
 _CHECK_WITH_COMPARISONS = "power"  # The table of comparisons follows the section that holds this check.
 
 
@@ -75,6 +78,26 @@ def finding_text(finding: Finding) -> str:
     if finding.known:
         text += " (in the baseline)"
     return one_line(text)
+
+
+def compared_texts(finding: Finding) -> list[list[tuple[str, bool]]]:
+    """Cut each of a finding's texts into stretches, each with whether the other text of a pair lacks it."""
+    if not _has_unequal_pair(finding):
+        return [[(text, False)] for text in finding.texts]
+    first, second = (_WORD_OR_SIGN.findall(text) for text in finding.texts)
+    changes = difflib.SequenceMatcher(a=first, b=second, autojunk=False).get_opcodes()
+    return [
+        [("".join(first[start:end]), kind != "equal") for kind, start, end, _, _ in changes if start < end],
+        [("".join(second[start:end]), kind != "equal") for kind, _, _, start, end in changes if start < end],
+    ]
+
+
+def shows_differences(result: Checked) -> bool:
+    return any(_has_unequal_pair(finding) for check in result.checks for finding in check.findings)
+
+
+def _has_unequal_pair(finding: Finding) -> bool:
+    return len(finding.texts) == 2 and finding.texts[0] != finding.texts[1]
 
 
 def findings_add_to_detail(check: Check) -> bool:

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from integrity.findings.results import Check, Finding, Status, finding, outcome, skipped
 from integrity.workflows.check.dataset.contents import Dataset, Row
+from integrity.workflows.check.dataset.differences import telling_excerpts
 
 _MAX_SHORT_ANSWER_CHARACTERS = 100  # Longer answers, such as worked solutions, can differ and both be right.
 
 
 def finding_about_rows(status: Status, detail: str, rows: Sequence[Row]) -> Finding:
-    """Make a finding about rows that repeat each other. It lists them all, and shows the text of the first two."""
+    """Make a finding about rows that repeat each other. It lists them all, and shows where the first two differ."""
     return finding(
         status,
         detail,
         rows=[row.place for row in rows],
-        texts=[row.excerpt for row in rows[:2]],
+        texts=telling_excerpts(rows[0], rows[1]),
         about=sorted((row.split, row.identity) for row in rows),
     )
 
