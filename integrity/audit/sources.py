@@ -71,7 +71,7 @@ def with_documents(folder: Path, manifest: AuditManifest) -> AuditManifest:
 
 def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> DocumentCounts:
     """Count the documents of some matches. One pass settles which sources are listed, and another counts exactly."""
-    folders = _folders_of_shards(folder, manifest)
+    folders = folders_of_shards(folder, manifest)
     # Rewordings, of which an item has at most one, come after all other matches.
     last_matches = deque(matches(), maxlen=manifest.totals.items) if manifest.settings.reworded else ()
     late_places = {(match["shard"], match["row"]) for match in last_matches}
@@ -147,14 +147,15 @@ def _documents(
         place = match["shard"], match["row"]
         waiting = late if place in late_places else recent
         if place not in waiting:
-            waiting[place] = _Document(match["source"], _fallback(match, folders), defaultdict(set))
+            waiting[place] = _Document(match["source"], fallback_source(match, folders), defaultdict(set))
         waiting[place].items[match["benchmark"]].add(match["item"])
         if len(recent) > _OPEN_DOCUMENTS:
             yield recent.popitem(last=False)[1]
     yield from itertools.chain(recent.values(), late.values())
 
 
-def _fallback(match: Mapping[str, Any], folders: Mapping[str, str]) -> Source:
+def fallback_source(match: Mapping[str, Any], folders: Mapping[str, str]) -> Source:
+    """Name the source of a document that states none: the domain of its URL, or else its place in the corpus."""
     if match["url"] and (domain := _domain(match["url"])):
         return Source(domain, SourceKind.DOMAIN)
     shard = match["shard"]
@@ -172,7 +173,7 @@ def _domain(url: str) -> str:
     return (host or "").removeprefix("www.")
 
 
-def _folders_of_shards(folder: Path, manifest: AuditManifest) -> dict[str, str]:
+def folders_of_shards(folder: Path, manifest: AuditManifest) -> dict[str, str]:
     """Name each shard's corpus as the user gave it, followed by the folder at its top that holds the shard, if any."""
     index_names = {index.name for index in manifest.indexes}
     folders = {}

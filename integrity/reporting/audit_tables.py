@@ -1,15 +1,18 @@
 """The tables of an audit's report, which the page, Markdown and LaTeX all show."""
 
-from integrity.audit.manifest import AuditManifest
+from integrity.audit.manifest import AuditManifest, SourceEntry, SourceKind
 from integrity.audit.verdicts import Verdict
-from integrity.formatting import percent, place, size
-from integrity.reporting.breakdowns import VerdictCounts, items_by_verdict
+from integrity.formatting import count, percent, place, size
+from integrity.reporting.breakdowns import ShardCount, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
 from integrity.reporting.table import Table
 from integrity.reporting.wording.parts import number_found, part_counts
 from integrity.reporting.wording.searched import SKIPPED_FILES
 
 _COUNT_HEADINGS = [">Items", ">Contaminated", ">Suspect", ">Clean", ">Unchecked"]
+_MOST_NEW_IDS_NAMED = 20
+_MOST_BENCHMARKS_NAMED = 4
+_MOST_SOURCES_OF_BENCHMARK = 10
 
 
 def tables_of(contents: Contents) -> list[Table]:
@@ -17,6 +20,8 @@ def tables_of(contents: Contents) -> list[Table]:
     manifest = contents.manifest
     tables = [
         _verdicts(manifest),
+        _new_leaks(contents),
+        _sources(manifest),
         _leaked_parts(manifest),
         _corpora(manifest),
         _unread(manifest),
@@ -47,6 +52,50 @@ def _count_cells(counts: VerdictCounts) -> list[str]:
 def _verdicts(manifest: AuditManifest) -> Table:
     rows = [[benchmark.name, *_count_cells(benchmark)] for benchmark in manifest.benchmarks]
     return Table("verdicts", "Verdicts", ["Benchmark", *_COUNT_HEADINGS], rows)
+
+
+def _new_leaks(contents: Contents) -> Table:
+    rows = []
+    for benchmark in contents.manifest.benchmarks:
+        if ids := contents.new_ids.get(benchmark.name):
+            named = ", ".join(ids[:_MOST_NEW_IDS_NAMED])
+            if len(ids) > _MOST_NEW_IDS_NAMED:
+                named += f" and {len(ids) - _MOST_NEW_IDS_NAMED:,} more"
+            rows.append([benchmark.name, f"{len(ids):,}", f"{benchmark.contaminated - len(ids):,}", named])
+    return Table("new", "New since the baseline", ["Benchmark", ">New", ">Known", "New items"], rows)
+
+
+def sources_worst_first(manifest: AuditManifest) -> list[SourceEntry]:
+    """Order the sources by the largest share of a benchmark that each holds, and each one's benchmarks likewise."""
+    sizes = {benchmark.name: benchmark.items for benchmark in manifest.benchmarks}
+    by_share = sorted(
+        manifest.sources, key=lambda entry: (entry.kind is SourceKind.OTHER, -entry.items / sizes[entry.benchmark])
+    )
+    ranks = {source: rank for rank, source in enumerate(dict.fromkeys(entry.source for entry in by_share))}
+    return sorted(by_share, key=lambda entry: ranks[entry.source])
+
+
+def _sources(manifest: AuditManifest) -> Table:
+    """A crawl has hundreds of domains, so each benchmark gets only those that hold the most of its items."""
+    sizes = {benchmark.name: benchmark.items for benchmark in manifest.benchmarks}
+    listed: set[SourceEntry] = set()
+    for name in sizes:
+        of_benchmark = [entry for entry in manifest.sources if entry.benchmark == name]
+        listed.update(sorted(of_benchmark, key=lambda entry: -entry.items)[:_MOST_SOURCES_OF_BENCHMARK])
+    rows = [
+        [
+            entry.source,
+            entry.benchmark,
+            f"{entry.items:,} ({percent(entry.items, sizes[entry.benchmark])})",
+            f"{entry.documents:,}",
+        ]
+        for entry in sources_worst_first(manifest)
+        if entry in listed
+    ]
+    title = "Sources by benchmark"
+    if len(listed) < len(manifest.sources):
+        title += f", the largest {_MOST_SOURCES_OF_BENCHMARK} of each"
+    return Table("sources", title, ["Source", "Benchmark", ">Items", ">Documents"], rows)
 
 
 def _leaked_parts(manifest: AuditManifest) -> Table:
@@ -97,8 +146,16 @@ def _subjects(contents: Contents) -> Table:
 
 
 def _shards(contents: Contents) -> Table:
-    rows = [[counts.shard, f"{counts.items:,}"] for counts in contents.shards]
-    return Table("shards", "Files with the most contaminated items", ["File", ">Items"], rows)
+    rows = [[counts.shard, f"{counts.items:,}", benchmarks_in(counts)] for counts in contents.shards]
+    return Table("shards", "Files with the most contaminated items", ["File", ">Items", "Of which"], rows)
+
+
+def benchmarks_in(counts: ShardCount) -> str:
+    """Say what a file leaks, as in "1,055 of gsm8k, 800 of svamp"."""
+    phrases = [f"{items:,} of {name}" for name, items in counts.benchmarks.items()]
+    if others := list(counts.benchmarks.values())[_MOST_BENCHMARKS_NAMED:]:
+        phrases[_MOST_BENCHMARKS_NAMED:] = [f"{sum(others):,} of {count(len(others), 'other benchmark')}"]
+    return ", ".join(phrases)
 
 
 def _slice_scores(contents: Contents) -> Table:

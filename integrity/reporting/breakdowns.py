@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 import msgspec
 
 from corpora_adapters.account import MEMBER_SEPARATOR
-from integrity.audit import tables
+from integrity.audit import match_verdicts, tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import RuleEntry, Totals
-from integrity.audit.verdicts import Verdict, verdict_of_match
+from integrity.audit.verdicts import Verdict
 from integrity.match.policy import LOWEST_RECORDED_SCORE
 
 SCORE_STEP = 0.05
@@ -47,6 +47,8 @@ class ShardCount(msgspec.Struct, frozen=True):
 
     shard: str
     items: int
+    benchmarks: dict[str, int]
+    """The same number for each benchmark, the largest first."""
 
 
 VerdictCounts = Totals | RuleEntry | SubjectCounts
@@ -92,14 +94,26 @@ def count_by_score(audit: Audit) -> list[ScoreStep]:
 
 def count_by_shard(audit: Audit) -> list[ShardCount]:
     """List the shards that hold the most contaminated items. An archive counts as one shard."""
-    threshold = manifest_of(audit).settings.threshold
-    contaminated = Verdict.CONTAMINATED
-    item_verdicts = audit.items["verdict"].to_pylist()
+    verdicts = match_verdicts.MatchVerdicts(manifest_of(audit))
     items_by_shard: dict[str, set[int]] = defaultdict(set)
-    for batch in tables.batches(audit.path, "matches", ["shard", "item", "score", "doubt"]):
-        for shard, item, score, doubt in zip(*batch.to_pydict().values(), strict=True):
-            # The item's verdict is asked too, because a review may have overruled what its matches say.
-            if item_verdicts[item] == contaminated and verdict_of_match(score, doubt, threshold) == contaminated:
-                items_by_shard[shard.partition(MEMBER_SEPARATOR)[0]].add(item)
-    shards = [ShardCount(shard, len(items)) for shard, items in items_by_shard.items()]
-    return sorted(shards, key=lambda shard: -shard.items)[:_MOST_SHARDS_LISTED]
+    for batch in tables.batches(audit.path, "matches", match_verdicts.COLUMNS):
+        for match in batch.to_pylist():
+            if verdicts.of(match) is Verdict.CONTAMINATED:
+                items_by_shard[match["shard"].partition(MEMBER_SEPARATOR)[0]].add(match["item"])
+    benchmarks = audit.items["benchmark"].to_pylist()
+    fullest = sorted(items_by_shard.items(), key=lambda entry: -len(entry[1]))[:_MOST_SHARDS_LISTED]
+    return [
+        ShardCount(shard, len(items), dict(Counter(benchmarks[item] for item in sorted(items)).most_common()))
+        for shard, items in fullest
+    ]
+
+
+def new_ids_by_benchmark(audit: Audit) -> dict[str, list[str]]:
+    """List the ids of the contaminated items that the baseline did not know."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    for benchmark, item_id, is_new in zip(
+        *audit.items.select(["benchmark", "id", "new"]).to_pydict().values(), strict=True
+    ):
+        if is_new:
+            ids[benchmark].append(item_id)
+    return dict(ids)

@@ -1,20 +1,24 @@
 """Works out the page's charts. Every length and position is a percentage, which the template gives to CSS."""
 
-from collections.abc import Sequence
+import itertools
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from integrity import dates
-from integrity.audit.manifest import AuditManifest
+from integrity.audit.manifest import AuditManifest, SourceKind
 from integrity.audit.verdicts import Verdict
+from integrity.formatting import count, percent
 from integrity.registry.verdict import Cutoff
-from integrity.reporting.audit_tables import contaminated_cell
-from integrity.reporting.breakdowns import SCORE_STEP, ScoreStep, ShardCount, VerdictCounts, items_by_verdict
+from integrity.reporting.audit_tables import benchmarks_in, contaminated_cell, sources_worst_first
+from integrity.reporting.breakdowns import SCORE_STEP, ScoreStep, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
 
 _MOST_SUBJECTS_SHOWN = 12
-_MOST_UNAFFECTED_SUBJECTS_SHOWN = 4
+_MOST_SOURCES_SHOWN = 5
+_MOST_BARS_OF_SOURCE = 5
 _TALLEST_COLUMN_PERCENT = 80  # The rest of the histogram's height holds the number above the column.
 _DAYS_IN_LONGEST_YEAR = 366
 
@@ -31,6 +35,17 @@ class Bar(msgspec.Struct):
     label: str
     segments: list[Segment]
     value: str
+    view: dict[str, str] = {}
+    """The filters that list the bar's items, by the names that they have in the page's address."""
+    note: str = ""
+
+
+class BarGroup(msgspec.Struct):
+    """One source's bars, one for each benchmark."""
+
+    label: str
+    bars: list[Bar]
+    note: str
 
 
 class HistogramColumn(msgspec.Struct):
@@ -67,6 +82,7 @@ class Charts(NamedTuple):
     """All of the page's charts. One that has nothing to show is empty or None."""
 
     benchmarks: list[Bar]
+    sources: list[BarGroup]
     subjects: list[Bar]
     rules: list[Bar]
     shards: list[Bar]
@@ -75,24 +91,49 @@ class Charts(NamedTuple):
     timeline: Plot | None
 
 
-def charts_of(contents: Contents) -> Charts:
+def charts_of(contents: Contents, shortened: Callable[[str], str]) -> Charts:
+    """Work out the charts. `shortened` makes a label of a name that may be a long path."""
     manifest = contents.manifest
     return Charts(
-        benchmarks=[_verdict_bar(benchmark.name, benchmark) for benchmark in manifest.benchmarks],
+        benchmarks=_benchmark_bars(manifest),
+        sources=_source_groups(manifest, shortened),
         subjects=_subject_bars(contents),
         rules=_rule_bars(manifest),
-        shards=_shard_bars(contents.shards),
+        shards=_shard_bars(contents, shortened),
         histogram=_histogram(contents.spread),
         slice_scores=_slice_scores(contents.slice_scores),
         timeline=_timeline(manifest.cutoffs),
     )
 
 
-def _verdict_bar(label: str, counts: VerdictCounts) -> Bar:
+def _verdict_bar(label: str, counts: VerdictCounts, **view: str) -> Bar:
     by_verdict = items_by_verdict(counts)
     total = sum(by_verdict.values())
     segments = [Segment(verdict, items, width=100 * items / total) for verdict, items in by_verdict.items() if items]
-    return Bar(label, segments, contaminated_cell(counts))
+    return Bar(label, segments, contaminated_cell(counts), view)
+
+
+def _benchmark_bars(manifest: AuditManifest) -> list[Bar]:
+    worst_first = sorted(manifest.benchmarks, key=lambda counts: (-counts.contaminated / counts.items, -counts.suspect))
+    return [_verdict_bar(benchmark.name, benchmark, benchmark=benchmark.name) for benchmark in worst_first]
+
+
+def _source_groups(manifest: AuditManifest, shortened: Callable[[str], str]) -> list[BarGroup]:
+    """Give the worst sources. A bar's length is the share of the benchmark's items that the source holds."""
+    sizes = {benchmark.name: benchmark.items for benchmark in manifest.benchmarks}
+    groups = []
+    by_source = itertools.groupby(sources_worst_first(manifest), key=lambda entry: entry.source)
+    for source, entries in itertools.islice(by_source, _MOST_SOURCES_SHOWN):
+        bars = []
+        for entry in entries:
+            size = sizes[entry.benchmark]
+            segment = Segment(Verdict.CONTAMINATED, entry.items, width=100 * entry.items / size)
+            view = {} if entry.kind is SourceKind.OTHER else {"source": source, "benchmark": entry.benchmark}
+            bars.append(Bar(entry.benchmark, [segment], f"{entry.items:,} ({percent(entry.items, size)})", view))
+        others = len(bars[_MOST_BARS_OF_SOURCE:])
+        note = f"and {count(others, 'other benchmark')}" if others else ""
+        groups.append(BarGroup(shortened(source), bars[:_MOST_BARS_OF_SOURCE], note))
+    return groups
 
 
 def _label(name: str, benchmark: str, manifest: AuditManifest) -> str:
@@ -101,9 +142,26 @@ def _label(name: str, benchmark: str, manifest: AuditManifest) -> str:
 
 
 def _subject_bars(contents: Contents) -> list[Bar]:
-    affected = sum(counts.contaminated > 0 for counts in contents.subjects)
-    shown = contents.subjects[: min(_MOST_SUBJECTS_SHOWN, affected + _MOST_UNAFFECTED_SUBJECTS_SHOWN)]
-    return [_verdict_bar(_label(counts.subject, counts.benchmark, contents.manifest), counts) for counts in shown]
+    """Give the most contaminated subjects. The benchmarks take turns, so that none of them fills the chart."""
+    subject_counts = Counter(counts.benchmark for counts in contents.subjects)
+    taken: Counter[str] = Counter()
+    turns = {}
+    for counts in contents.subjects:
+        # The only subject of a benchmark would repeat that benchmark's own bar.
+        if counts.contaminated and subject_counts[counts.benchmark] > 1:
+            taken[counts.benchmark] += 1
+            turns[counts] = taken[counts.benchmark]
+    shown = set(sorted(turns, key=turns.__getitem__)[:_MOST_SUBJECTS_SHOWN])
+    return [
+        _verdict_bar(
+            _label(counts.subject, counts.benchmark, contents.manifest),
+            counts,
+            benchmark=counts.benchmark,
+            subject=counts.subject,
+        )
+        for counts in contents.subjects
+        if counts in shown
+    ]
 
 
 def _rule_bars(manifest: AuditManifest) -> list[Bar]:
@@ -119,11 +177,13 @@ def _rule_bars(manifest: AuditManifest) -> list[Bar]:
     return bars
 
 
-def _shard_bars(shards: Sequence[ShardCount]) -> list[Bar]:
+def _shard_bars(contents: Contents, shortened: Callable[[str], str]) -> list[Bar]:
     bars = []
-    for counts in shards:
-        segment = Segment(Verdict.CONTAMINATED, counts.items, width=100 * counts.items / shards[0].items)
-        bars.append(Bar(counts.shard, [segment], f"{counts.items:,}"))
+    for counts in contents.shards:
+        segment = Segment(Verdict.CONTAMINATED, counts.items, width=100 * counts.items / contents.shards[0].items)
+        note = benchmarks_in(counts) if len(contents.manifest.benchmarks) > 1 else ""
+        view = {"search": counts.shard, "verdict": Verdict.CONTAMINATED}
+        bars.append(Bar(shortened(counts.shard), [segment], f"{counts.items:,}", view, note))
     return bars
 
 

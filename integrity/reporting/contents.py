@@ -8,8 +8,10 @@ import msgspec
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import AuditManifest
+from integrity.formatting import count, percent
 from integrity.reporting import breakdowns
-from integrity.reporting.wording import capitalised, found, parts, reviewed, searched
+from integrity.reporting.local_paths import LocalPaths
+from integrity.reporting.wording import capitalised, found, new_leaks, parts, reviewed, searched
 from integrity.reporting.wording.methods import methods_paragraph
 
 
@@ -21,6 +23,12 @@ class Contents(NamedTuple):
     headline: str
     leaked_parts: str
     """A sentence on the solutions and passages that were found. It is empty if the items have none."""
+    removal: str
+    """A sentence on the documents that cleaning would remove. It is empty if there are none, or no count."""
+    news: str
+    """A sentence on the leaks that are new since the baseline. It is empty if the scan had none."""
+    new_ids: dict[str, list[str]]
+    """The ids of the new leaks, by benchmark."""
     extent: str
     """How much was searched, and whether that was all."""
     disclosures: list[str]
@@ -52,21 +60,40 @@ class Contents(NamedTuple):
         return data
 
 
-def contents_of(audit: Audit) -> Contents:
+def contents_of(audit: Audit, *, short_paths: bool = False) -> Contents:
+    """Gather the contents. With `short_paths`, no absolute path of the machine that made the audit is in them."""
     manifest = manifest_of(audit)
+    shards = breakdowns.count_by_shard(audit)
+    analysis = _saved_analysis(audit)
+    if short_paths:
+        paths = LocalPaths(audit)
+        manifest = paths.shortened_manifest(manifest)
+        shards = [msgspec.structs.replace(counts, shard=paths.shortened(counts.shard)) for counts in shards]
+        analysis = paths.shortened(analysis)
     leaked_parts = parts.leaked(manifest.benchmarks, manifest)
     return Contents(
         manifest=manifest,
         headline=found.headline(manifest),
         leaked_parts=f"{leaked_parts}." if leaked_parts else "",
+        removal=_removal(manifest),
+        news=new_leaks.since_baseline(manifest),
+        new_ids=breakdowns.new_ids_by_benchmark(audit),
         extent=capitalised(searched.extent_and_gaps(manifest)),
         disclosures=_disclosures(manifest),
         methods=methods_paragraph(manifest),
         subjects=breakdowns.count_by_subject(audit),
         spread=breakdowns.count_by_score(audit),
-        shards=breakdowns.count_by_shard(audit),
-        analysis=_saved_analysis(audit),
+        shards=shards,
+        analysis=analysis,
     )
+
+
+def _removal(manifest: AuditManifest) -> str:
+    removed = manifest.documents_contaminated
+    if not removed or manifest.hosted:  # A hosted index gives only a few documents, and cannot be cleaned.
+        return ""
+    share = percent(removed, manifest.documents)
+    return f"Cleaning would remove {removed:,} of {count(manifest.documents, 'document')} ({share})."
 
 
 def _disclosures(manifest: AuditManifest) -> list[str]:

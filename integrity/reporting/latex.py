@@ -50,7 +50,7 @@ def render(contents: Contents) -> str:
         _PREAMBLE,
         r"\section*{Contamination audit}",
         rf"\textbf{{{escape(contents.headline)}.}} {escape(contents.extent)}",
-        *map(escape, filter(None, [contents.leaked_parts, *contents.disclosures])),
+        *map(escape, filter(None, [contents.news, contents.removal, contents.leaked_parts, *contents.disclosures])),
         *map(_table, tables_of(contents)),
         r"\subsection*{Methods}",
         escape(contents.methods),

@@ -19,8 +19,7 @@ _LIST_MARKER = re.compile(r"^(\d*)([-+.)]) ")
 
 def render(contents: Contents) -> str:
     blocks = ["# Contamination audit", f"**{escape(contents.headline)}.** {escape(contents.extent)}"]
-    if contents.leaked_parts:
-        blocks.append(escape(contents.leaked_parts))
+    blocks += map(escape, filter(None, [contents.news, contents.removal, contents.leaked_parts]))
     if contents.disclosures:
         blocks.append("\n".join(f"- {escape(sentence)}" for sentence in contents.disclosures))
     blocks += map(table, tables_of(contents))

@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,15 @@ import jinja2
 import msgspec
 
 from integrity.audit.folder import Audit
+from integrity.audit.manifest import AuditManifest
 from integrity.files import write_bytes
-from integrity.formatting import inert
+from integrity.formatting import count, inert
 from integrity.reporting.audit_tables import tables_of
 from integrity.reporting.charts import charts_of
 from integrity.reporting.contents import Contents, contents_of
+from integrity.reporting.local_paths import LocalPaths
 from integrity.reporting.page_data import item_data
-from integrity.reporting.wording import parts, searched
+from integrity.reporting.wording import parts, reviewed, searched
 from integrity.reporting.wording.found import verdict_captions
 
 NAME = "report.html"
@@ -25,6 +28,21 @@ REDACTED_NAME = "report-redacted.html"
 
 _ASSETS = Path(__file__).parent / "assets"
 _DATA_PLACEHOLDER = "<!--data-->"
+# The files of assets/script/, which are joined into one script in this order.
+_SCRIPTS = (
+    "data",
+    "elements",
+    "highlight",
+    "evidence",
+    "address",
+    "decisions",
+    "selection",
+    "table",
+    "review",
+    "start",
+)
+_MOST_BENCHMARKS_IN_TITLE = 3
+_MOST_DECISIONS_UNFOLDED = 3
 
 
 def write(audit: Audit) -> None:
@@ -33,26 +51,56 @@ def write(audit: Audit) -> None:
 
 
 def render(contents: Contents, audit: Audit, *, redact: bool) -> str:
-    """Make the page. With `redact`, it holds no text of the items or of the corpus."""
-    script = _asset("report.js")
+    """Make the page. With `redact`, it holds no text of the items or of the corpus, and no absolute path."""
+    manifest = contents.manifest
+    paths = LocalPaths(audit)
+    data = item_data(audit, redact=redact)
+    if redact:
+        data |= {key: paths.shortened(data[key]) for key in ("names", "details")}
+    script = "\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)
     page = fill(
         NAME,
         contents=contents,
-        manifest=contents.manifest,
-        benchmark_names="; ".join(map(searched.benchmark_with_split, contents.manifest.benchmarks)),
-        captions=verdict_captions(contents.manifest),
-        part_rules=parts.rules(contents.manifest),
+        manifest=manifest,
+        benchmark_names=_benchmark_names(manifest),
+        captions=verdict_captions(manifest),
+        alerts=_alerts(contents),
+        part_rules=parts.rules(manifest),
         tables={table.key: table for table in tables_of(contents)},
-        charts=charts_of(contents),
+        charts=charts_of(contents, paths.shortened),
+        search_limits=data.pop("search_limits"),
+        review_command=_review_command(manifest),
         redact=redact,
         script=script,
         # The page's security policy lets only the script with this hash run.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     # The data is by far the largest part, so it bypasses the template. With no "<" left, no text can end its element.
-    data = msgspec.json.encode(item_data(audit, redact=redact)).replace(b"<", b"\\u003c").decode()
+    encoded = msgspec.json.encode(data).replace(b"<", b"\\u003c").decode()
     before, _, after = page.rpartition(_DATA_PLACEHOLDER)
-    return before + data + after
+    return before + encoded + after
+
+
+def _benchmark_names(manifest: AuditManifest) -> str:
+    if len(manifest.benchmarks) > _MOST_BENCHMARKS_IN_TITLE:
+        return count(len(manifest.benchmarks), "benchmark")
+    return "; ".join(map(searched.benchmark_with_split, manifest.benchmarks))
+
+
+def _alerts(contents: Contents) -> dict[str, list[str]]:
+    """Divide the disclosures into those `shown` and those `folded` away, since a review may make thousands."""
+    of_review = reviewed.in_full(contents.manifest)
+    if len(of_review) <= _MOST_DECISIONS_UNFOLDED:
+        return {"shown": contents.disclosures, "folded": []}
+    folded = set(of_review)
+    others = [sentence for sentence in contents.disclosures if sentence not in folded]
+    return {"shown": [*reviewed.in_brief(contents.manifest), *others], "folded": of_review}
+
+
+def _review_command(manifest: AuditManifest) -> str:
+    """The command that applies a downloaded review. It names no folder, since the audit may be moved."""
+    into = f" --into {shlex.quote(manifest.decisions_file)}" if manifest.decisions_file else ""
+    return f"integrity review AUDIT review.jsonl{into}"
 
 
 def fill(name: str, **values: Any) -> str:

@@ -1,19 +1,29 @@
-"""Gathers the data from which the page's script, assets/report.js, draws the table of items."""
+"""Gathers the data from which the page's script, in assets/script/, draws the items and records a review."""
 
+import bisect
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from integrity.audit import tables
-from integrity.audit.folder import TEXTS_OF_ITEM, Audit, parts_of
+from integrity.audit.decision_keys import DocumentKeys, item_keys
+from integrity.audit.folder import TEXTS_OF_ITEM, Audit, manifest_of, parts_of
 from integrity.audit.parts import Part, is_shown_by
-from integrity.audit.verdicts import Verdict
+from integrity.audit.verdicts import Verdict, verdict_of_match
+from integrity.reporting.page_matches import ItemMatches, matches_by_item
 from integrity.reporting.wording import found, parts
+from integrity.reporting.wording.documents import describe_document
 
 # These limits keep the page of a large benchmark small enough to open.
-_CLEAN_QUESTION_CHARACTERS = 160
+_ALL_CLEAN_QUESTIONS_CHARACTERS = 20_000_000
 _LONGEST_TEXT_CHARACTERS = 6000
 _CLEAN_PASSAGE_CHARACTERS = 600  # A public source may hold the passage of every item.
-_MOST_EXCERPTS = 20_000  # An audit with more keeps only the best of each item.
+_MOST_EXCERPTS = 30_000  # An audit with more keeps only the best of each item.
+
+_PUBLIC_MATCH_COLUMNS = ["shard", "row", "last_row", "part", "field", "summary", "doubt", "verdict"]
+_PRIVATE_MATCH_COLUMNS = [
+    "before", "text", "after", "solution_found", "passage_found", "document", "document_key", "match_key", "decision",
+]  # fmt: skip
 
 Details = dict[int, dict[str, Any]]
 """What an item's row shows when it is opened, by the item's row number. A clean item with no find has none."""
@@ -22,41 +32,107 @@ Details = dict[int, dict[str, Any]]
 def item_data(audit: Audit, *, redact: bool) -> dict[str, Any]:
     """Give the columns of items.parquet, each as one list, and the items' `details`.
 
-    For 100,000 items, columns are much smaller than an object for each. `redact` leaves out every text.
+    For 100,000 items, columns are much smaller than an object for each. The details give files and sources by their
+    positions in `names`. `redact` leaves out every text, and all that a review needs.
     """
     data: dict[str, Any] = audit.items.drop_columns("row").to_pydict()
-    details: Details = {
-        item: {"matches": []} for item, verdict in enumerate(data["verdict"]) if verdict != Verdict.CLEAN
-    }
-    _add_matches(details, audit, redact=redact)
-    if not redact:
-        texts = tables.read(audit.path, "benchmark", TEXTS_OF_ITEM)
-        data["question"] = [
-            question[-_LONGEST_TEXT_CHARACTERS:] if item in details else _cut(question, _CLEAN_QUESTION_CHARACTERS)
-            for item, question in enumerate(texts["question"].to_pylist())
-        ]
-        for item, detail in details.items():
-            _add_texts(detail, texts.slice(item, 1).to_pylist()[0], is_clean=data["verdict"][item] == Verdict.CLEAN)
+    all_matches = matches_by_item(audit)
+    shown = _shown_matches(audit, redact=redact)
+    not_clean = [item for item, verdict in enumerate(data["verdict"]) if verdict != Verdict.CLEAN]
+    overruled = [overrule.item for overrule in manifest_of(audit).overrules]
+    data["names"] = sorted({name for its in all_matches.values() for name in (*its.files, *its.sources)})
+    positions = {name: position for position, name in enumerate(data["names"])}
+
+    details: Details = {}
+    for item in sorted({*not_clean, *overruled, *shown}):
+        its = all_matches.get(item, ItemMatches())
+        details[item] = {
+            "matches": shown.get(item, []),
+            "match_count": its.count,
+            "files": sorted(positions[name] for name in its.files),
+            "sources": sorted(positions[name] for name in its.sources),
+        }
+        if its.is_whole and not redact:
+            details[item]["seen"] = sorted(its.document_keys)
     data["details"] = details
+    data["search_limits"] = []
+    if not all(its.is_whole for its in all_matches.values()):
+        data["search_limits"].append("Of an item that stands in very many documents, only some files are searched.")
+    if not redact:
+        _add_item_texts(data, audit)
+        _add_review(details, audit)
     return data
 
 
-def _add_matches(details: Details, audit: Audit, *, redact: bool) -> None:
-    """Add each item's excerpts, the best first, and then the places of its other parts that those do not show."""
+def _shown_matches(audit: Audit, *, redact: bool) -> dict[int, list[dict[str, Any]]]:
+    """Give each item's excerpts, the best first, and then the places of its other parts that those do not show."""
+    manifest = manifest_of(audit)
+    keys = DocumentKeys(audit.path)
+    decisions = {
+        (match.item, match.shard, match.row, match.start, match.end): {"verdict": match.verdict, "reason": match.reason}
+        for match in manifest.decided_matches
+    }
     excerpts = tables.read(audit.path, "excerpts").to_pylist()
     shown: dict[int, list[dict[str, Any]]] = defaultdict(list)
     for excerpt in excerpts:
         if not shown[excerpt["item"]] or len(excerpts) <= _MOST_EXCERPTS:
-            shown[excerpt["item"]].append(excerpt | {"summary": found.match(excerpt)})
+            derived = {
+                "summary": found.match(excerpt | {"doubt": ""}),  # The doubt gets a line of its own.
+                "verdict": verdict_of_match(excerpt["score"], excerpt["doubt"], manifest.settings.threshold),
+                "document": describe_document(excerpt),
+                "document_key": keys.of(excerpt),
+                "decision": decisions.get(tuple(excerpt[name] for name in ("item", "shard", "row", "start", "end"))),
+            }
+            shown[excerpt["item"]].append(excerpt | derived)
     for find in parts_of(audit).to_pylist():
         if not is_shown_by(find, shown[find["item"]]):
             shown[find["item"]].append(find | {"summary": parts.place_of_part(find)})
 
-    columns = ["shard", "row", "last_row", "part", "field", "summary", "solution_found", "passage_found"]
-    if not redact:
-        columns += ["before", "text", "after"]
-    for item, matches in shown.items():
-        details[item] = {"matches": [{name: match[name] for name in columns if name in match} for match in matches]}
+    columns = _PUBLIC_MATCH_COLUMNS if redact else _PUBLIC_MATCH_COLUMNS + _PRIVATE_MATCH_COLUMNS
+    return {
+        item: [{name: match[name] for name in columns if match.get(name) is not None} for match in matches]
+        for item, matches in shown.items()
+    }
+
+
+def _add_review(details: Details, audit: Audit) -> None:
+    """Add the key by which a decision knows its item, and what has been decided of it so far."""
+    manifest = manifest_of(audit)
+    keys = item_keys(audit.path) if details else []
+    for item, detail in details.items():
+        detail["item_key"] = keys[item]
+    for overrule in manifest.overrules:
+        details[overrule.item]["decision"] = {"verdict": overrule.verdict, "reason": overrule.reason}
+    for earlier in manifest.reopened:
+        if earlier.item in details:
+            reason = f" ({earlier.reason})" if earlier.reason else ""
+            details[earlier.item]["reopened"] = (
+                f"A review found this item {earlier.verdict}{reason}, but it has matches that the reviewer did not see."
+            )
+
+
+def _add_item_texts(data: dict[str, Any], audit: Audit) -> None:
+    """Add every item's question, and the other texts of the items that have details."""
+    details = data["details"]
+    texts = tables.read(audit.path, "benchmark", TEXTS_OF_ITEM)
+    questions = texts["question"].to_pylist()
+    clean_lengths = [len(question) for item, question in enumerate(questions) if item not in details]
+    longest = _longest_that_fits(clean_lengths, _ALL_CLEAN_QUESTIONS_CHARACTERS)
+    if longest < max(clean_lengths, default=0):
+        data["search_limits"].append(f"Of a clean item's question, the first {longest:,} characters are searched.")
+    data["question"] = [
+        question if item in details else _cut(question, longest) for item, question in enumerate(questions)
+    ]
+    for item, detail in details.items():
+        _add_texts(detail, texts.slice(item, 1).to_pylist()[0], is_clean=data["verdict"][item] == Verdict.CLEAN)
+
+
+def _longest_that_fits(lengths: Sequence[int], total: int) -> int:
+    """Find the greatest length to which texts may be cut, if together they are to have at most `total` characters."""
+    limits = range(max(lengths, default=0) + 1)
+    if sum(lengths) <= total:
+        return limits[-1]
+    return bisect.bisect_right(limits, total, key=lambda limit: sum(min(length, limit) for length in lengths)) - 1
 
 
 def _add_texts(detail: dict[str, Any], texts: dict[str, Any], *, is_clean: bool) -> None:

@@ -63,7 +63,8 @@ def _render_evidence(audit: Audit, item_id: str, report_format: ReportFormat) ->
 
 
 def _render(audit: Audit, report_format: ReportFormat, *, redact: bool) -> str:
-    contents = contents_of(audit)
+    is_to_publish = redact or report_format in (ReportFormat.MARKDOWN, ReportFormat.LATEX)
+    contents = contents_of(audit, short_paths=is_to_publish)
     match report_format:
         case ReportFormat.HTML:
             return page.render(contents, audit, redact=redact)
