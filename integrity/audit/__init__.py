@@ -6,5 +6,6 @@
 - `migration` lets an audit of format 1 be read as one of today's format.
 - `verdicts`, `parts` and `shards` have the statuses. `tally` turns matches into one verdict for each item.
 - `leaks` says which matches `clean` removes, and `sources` counts their documents, by source and benchmark.
-- `review` applies a user's threshold and overruled verdicts, and `gate` judges the totals for `--fail-above`.
+- `review` applies a user's threshold and `decisions`, which `decision_keys` ties to content. `match_verdicts` says what
+  a match then counts as, and `gate` judges the totals for `--fail-above`.
 """

@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from integrity.audit import manifest, tables
+from integrity.audit import manifest, match_verdicts, tables
 from integrity.audit.former_names import former_ids
 from integrity.audit.gate import Gates
 from integrity.audit.layout import path_of
 from integrity.audit.manifest import AuditManifest, Totals, item_rows, looked_for_parts
 from integrity.audit.notebook import summary_html
-from integrity.audit.verdicts import verdict_of_match
+from integrity.audit.verdicts import Verdict, verdict_of_match
 from integrity.errors import InputError
 from integrity.files import as_path
 
@@ -74,7 +74,7 @@ class Audit:
 
     @functools.cached_property
     def matches(self) -> pa.Table:
-        """Every place where an item was found, with the `verdict` of that match alone."""
+        """Every place where an item was found, with the `verdict` of that match alone and any reviewer's `decision`."""
         return self._with_verdicts(table_of(self, "matches"))
 
     @functools.cached_property
@@ -114,14 +114,19 @@ class Audit:
         }
 
     def _with_verdicts(self, matches: pa.Table) -> pa.Table:
-        """Add a `verdict` column. It is not stored, because a review can change the threshold."""
+        """Add the columns `verdict` and `decision`. They are not stored, because a review can change them."""
         threshold = self._manifest.settings.threshold
         verdicts = [
             verdict_of_match(score, doubt, threshold)
             for score, doubt in zip(matches["score"].to_pylist(), matches["doubt"].to_pylist(), strict=True)
         ]
-        column = tables.from_columns({"verdict": verdicts}, pa.schema({"verdict": pa.string()}))["verdict"]
-        return matches.append_column("verdict", column)
+        decisions: list[Verdict | None] = [None] * len(verdicts)
+        if self._manifest.overrules or self._manifest.decided_matches:
+            decided = match_verdicts.MatchVerdicts(self._manifest).decided
+            decisions = list(map(decided, matches.select(match_verdicts.COLUMNS).to_pylist()))
+        schema = pa.schema({"verdict": pa.string(), "decision": pa.string()})
+        added = tables.from_columns({"verdict": verdicts, "decision": decisions}, schema)
+        return matches.append_column("verdict", added["verdict"]).append_column("decision", added["decision"])
 
     def _repr_html_(self) -> str:
         """Return what Jupyter shows for an audit."""

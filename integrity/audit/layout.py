@@ -7,12 +7,13 @@ from integrity.audit.manifest import AuditManifest
 from integrity.files import check_claimable, is_partial_file
 from integrity.run.ledger import CHECKPOINTS
 
+REVIEW = "review.json"
 ANALYSIS = Path("analyses", "compare.json")
 KNOWN_LEAKS = "known-leaks.json"
 _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canaries", "shards")
 _DERIVED_FILES = (ANALYSIS, "report.html", "report-redacted.html")
 CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
-_KEPT_PATTERNS = ("review.json", f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl")  # Across scans.
+_KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl")  # Across scans.
 
 
 def path_of(folder: Path, table: str) -> Path:

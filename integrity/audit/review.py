@@ -1,6 +1,9 @@
-"""Applies a user's changes to an audit's verdicts: another threshold, and verdicts overruled with a reason."""
+"""Keeps an audit's review, which is a threshold and decisions, and rewrites the audit's verdicts to follow it."""
 
-import dataclasses
+import hashlib
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -8,60 +11,136 @@ from msgspec.structs import replace
 
 from integrity.audit import manifest, subsets, tables
 from integrity.audit.changes.baseline import with_new_leaks
-from integrity.audit.folder import Audit, manifest_of
-from integrity.audit.layout import ANALYSIS
+from integrity.audit.decisions.decision import WITHDRAWN, Decision, merged, not_in
+from integrity.audit.decisions.making import DecisionMaker
+from integrity.audit.decisions.ruling import rule
+from integrity.audit.layout import ANALYSIS, REVIEW
 from integrity.audit.manifest import AuditManifest, Overrule
 from integrity.audit.sources import with_documents
-from integrity.audit.tally import Tally, benchmarks_with_totals, result_columns, totals_of, with_parts
-from integrity.audit.verdicts import Verdict
+from integrity.audit.tally import benchmarks_with_totals, result_columns, totals_of, with_parts
+from integrity.errors import InputError
 from integrity.files import write_json
+from integrity.formatting import count
 
-NAME = "review.json"
+_TIME_OF_FORMAT_1 = datetime(2000, 1, 1, tzinfo=UTC)  # It recorded none, so any other decision is to be later.
 
 
-@dataclasses.dataclass(frozen=True)
-class Review:
-    """review.json. It is kept apart from audit.json, so that scanning the same inputs again does not lose it."""
+class Review(msgspec.Struct, frozen=True):
+    """review.json. It is kept apart from audit.json, so that scanning again does not lose it."""
 
-    inputs: str
-    """A hash of the benchmarks and the corpus that were reviewed."""
+    inputs: str  # a hash of the benchmarks and the corpus
     threshold: float
-    overrules: list[Overrule]
+    overrules: list[Overrule]  # what the decisions came to; format 1 has nothing else
+    benchmarks: list[str] = []  # their hashes
+    decisions: list[Decision] | None = None  # those that the audit alone has; None in format 1
+    from_file: list[Decision] = []  # those of the suite's file, which each scan reads anew
+    file: str | None = None  # that file, as a path from the audit's folder
+
+    @property
+    def own(self) -> list[Decision]:
+        return self.decisions or []
+
+    @property
+    def in_force(self) -> list[Decision]:
+        return merged(self.own, self.from_file)
+
+    def is_file(self, folder: Path, path: Path) -> bool:
+        """Tell whether a path is that of the suite's decisions file."""
+        return self.file is not None and (folder / self.file).resolve() == path.resolve()
+
+    def with_file(self, decisions: Sequence[Decision]) -> "Review":
+        """Take what the suite's file has. The audit lets go of those decisions, so that a deleted line is undone."""
+        return replace(self, decisions=not_in(decisions, self.own), from_file=list(decisions))
 
 
-def change(audit: Audit, threshold: float | None, overrule: Overrule | None) -> None:
-    """Record a new threshold, an overruled verdict or both, and rewrite the audit to match.
-
-    An overrule replaces any earlier one of its item. If its verdict is "", it only withdraws that one.
-    """
-    current = manifest_of(audit)
-    overrules = list(current.overrules)
-    if overrule:
-        overrules = [earlier for earlier in overrules if earlier.item != overrule.item]
-        if overrule.verdict:
-            overrules.append(overrule)
-    review = Review(_hash_inputs(audit.path, current), threshold or current.settings.threshold, overrules)
-    write_json(audit.path / NAME, review)
-    manifest.save(audit.path, with_new_leaks(audit.path, _apply(audit.path, current, review)))
-
-
-def restore(folder: Path, scanned: AuditManifest) -> AuditManifest:
-    """Apply the folder's review, if it has one, to a scan that has just ended, and return the manifest to save.
-
-    A verdict that was overruled for other inputs could hide a new leak, so such a review is set aside with a warning.
-    """
+def current(folder: Path, finished: AuditManifest) -> Review:
+    """Return the review of a finished audit, which is empty if it has had none."""
     try:
-        review = msgspec.json.decode((folder / NAME).read_bytes(), type=Review)
-    except (OSError, ValueError, RecursionError):
-        return scanned
-    if review.inputs == _hash_inputs(folder, scanned):
-        return _apply(folder, scanned, review)
-    set_aside = (folder / NAME).replace(folder / f"review-{review.inputs[:8]}.json")
-    warning = (
-        "the inputs have changed since the audit was reviewed, so the review no longer applies. "
-        f"It is kept in {set_aside.name}."
-    )
-    return replace(scanned, warnings=[*scanned.warnings, warning])
+        review = _load(folder) or Review("", finished.settings.threshold, finished.overrules)
+    except ValueError as error:
+        raise InputError(f"{folder / REVIEW} is damaged ({error}). Mend it, or run the scan again.") from None
+    return _with_decisions(folder, finished, review)
+
+
+def record(folder: Path, finished: AuditManifest, review: Review) -> None:
+    """Keep a review, and rewrite the audit to match."""
+    manifest.save(folder, with_new_leaks(folder, _apply(folder, finished, review)))
+
+
+def upgrade(folder: Path) -> None:
+    """Turn the overrules of format 1 into decisions, while the matches that the reviewer saw are still there."""
+    try:
+        review = _load(folder)
+        if review and review.decisions is None:
+            finished = manifest.load(folder)
+            if review.inputs == _hash_inputs(folder, finished):
+                write_json(folder / REVIEW, _with_decisions(folder, finished, review))
+    except (ValueError, InputError):
+        return  # `restore` deals with what is left.
+
+
+def restore(folder: Path, scanned: AuditManifest, file: Path | None, from_file: Sequence[Decision]) -> AuditManifest:
+    """Apply the folder's review and a suite's decisions to a scan that has just ended. Return the manifest to save."""
+    review, warnings = _surviving(folder, scanned)
+    if not (review or file):
+        return replace(scanned, warnings=[*scanned.warnings, *warnings])
+    review = _with_decisions(folder, scanned, review or Review("", scanned.settings.threshold, []))
+    review = replace(review.with_file(from_file), file=file and os.path.relpath(file.resolve(), folder.resolve()))
+
+    threshold = scanned.settings.threshold
+    if review.threshold != threshold and not set(review.benchmarks) & set(_benchmark_hashes(scanned)):
+        warnings.append(f"the threshold {review.threshold:g} was set for other benchmarks, so it no longer applies.")
+        review = replace(review, threshold=threshold)
+    if file and (unshared := [decision for decision in review.own if decision.verdict != WITHDRAWN]):
+        warnings.append(
+            f"this audit has {count(len(unshared), 'decision')} that {file.name} lacks, and so would a fresh checkout. "
+            f"To add what it lacks, run `integrity review AUDIT --into {file.name}`."
+        )
+    scanned = replace(scanned, warnings=[*scanned.warnings, *warnings], decisions_file=file and str(file))
+    return _apply(folder, scanned, review)
+
+
+def _load(folder: Path) -> Review | None:
+    """Read review.json if it is there. Raises `ValueError` if it is damaged."""
+    try:
+        return msgspec.json.decode((folder / REVIEW).read_bytes(), type=Review)
+    except FileNotFoundError:
+        return None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _surviving(folder: Path, scanned: AuditManifest) -> tuple[Review | None, list[str]]:
+    """Return the folder's review, or set it aside with a warning if it cannot be applied to a new scan."""
+    try:
+        review = _load(folder)
+    except ValueError:
+        tag = hashlib.sha256((folder / REVIEW).read_bytes()).hexdigest()
+        why = f"{REVIEW} is damaged"
+    else:
+        # Overrules of format 1 that `upgrade` found no matches for could hide a new leak in other inputs.
+        if not review or review.decisions is not None or review.inputs == _hash_inputs(folder, scanned):
+            return review, []
+        tag = review.inputs
+        why = "the inputs have changed since the audit was reviewed"
+    set_aside = (folder / REVIEW).replace(folder / f"review-{tag[:8]}.json")
+    return None, [f"{why}, so the review no longer applies. It is kept in {set_aside.name}."]
+
+
+def _with_decisions(folder: Path, finished: AuditManifest, review: Review) -> Review:
+    """Give a review of format 1 the decisions that its overrules stand for."""
+    if review.decisions is not None:
+        return review
+    decisions = []
+    if review.overrules:
+        maker = DecisionMaker(folder)
+        decisions = [maker.about_item(old.item, old.verdict, old.reason) for old in review.overrules]
+    dated = [replace(decision, decided=_TIME_OF_FORMAT_1) for decision in decisions]
+    return replace(review, benchmarks=_benchmark_hashes(finished), decisions=dated)
+
+
+def _benchmark_hashes(scanned: AuditManifest) -> list[str]:
+    return [benchmark.sha256 for benchmark in scanned.benchmarks]
 
 
 def _hash_inputs(folder: Path, scanned: AuditManifest) -> str:
@@ -72,21 +151,14 @@ def _hash_inputs(folder: Path, scanned: AuditManifest) -> str:
 
 
 def _apply(folder: Path, scanned: AuditManifest, review: Review) -> AuditManifest:
-    """Derive every verdict afresh from the matches, rewrite the files that hold them, and return the new manifest."""
-    stored = tables.read(folder, "benchmark", ["id", "unchecked", "record"]).to_pydict()
-    tally = Tally(review.threshold)
-    for batch in tables.batches(folder, "matches"):
-        tally.add(batch.to_pydict())
+    """Save a review, rewrite the files that hold verdicts, and return the new manifest."""
+    ruling = rule(folder, review.in_force, review.threshold, complete=scanned.complete)
+    inputs, benchmarks = _hash_inputs(folder, scanned), _benchmark_hashes(scanned)
+    write_json(folder / REVIEW, replace(review, inputs=inputs, benchmarks=benchmarks, overrules=ruling.overrules))
+
+    stored = tables.read(folder, "benchmark", ["id", "record"]).to_pydict()
     columns = tables.read(folder, "items").to_pydict()
-    results = tally.results(stored["unchecked"], complete=scanned.complete)
-    results = with_parts(results, columns["solution_found"], columns["passage_found"])
-
-    overrules = [replace(overrule, was=results[overrule.item].verdict) for overrule in review.overrules]
-    for overrule in overrules:
-        results[overrule.item] = results[overrule.item]._replace(
-            verdict=Verdict(overrule.verdict), reason=f"overruled from {overrule.was}: {overrule.reason}"
-        )
-
+    results = with_parts(ruling.results, columns["solution_found"], columns["passage_found"])
     columns |= result_columns(results)
     (folder / ANALYSIS).unlink(missing_ok=True)  # it was made from the verdicts as they were
     tables.write(folder, "items", columns)
@@ -94,7 +166,10 @@ def _apply(folder: Path, scanned: AuditManifest, review: Review) -> AuditManifes
     reviewed = replace(
         scanned,
         settings=replace(scanned.settings, threshold=review.threshold),
-        overrules=overrules,
+        overrules=ruling.overrules,
+        decided_matches=ruling.decided_matches,
+        reopened=ruling.reopened,
+        unmatched_decisions=ruling.unmatched,
         totals=totals_of(scanned, results),
         benchmarks=benchmarks_with_totals(scanned, results),
     )

@@ -48,11 +48,17 @@ class Tally:
         self._threshold = threshold
         self._sums: defaultdict[tuple[int, Verdict], _Matches] = defaultdict(_Matches)
 
-    def add(self, matches: Mapping[str, Sequence[Any]]) -> None:
-        """Take some rows of matches.parquet, as columns. All matches in one document must come in a row."""
+    def add(self, matches: Mapping[str, Sequence[Any]], verdicts: Sequence[Verdict] | None = None) -> None:
+        """Take some rows of matches.parquet, as columns. All matches in one document must come in a row.
+
+        `verdicts` has what each match counts as, if a review has decided that.
+        """
+        if verdicts is None:
+            measured = zip(matches["score"], matches["doubt"], strict=True)
+            verdicts = [verdict_of_match(score, doubt, self._threshold) for score, doubt in measured]
         columns = (matches[name] for name in ("item", "shard", "row", "score", "answer_found", "doubt"))
-        for item, shard, row, score, answer_found, doubt in zip(*columns, strict=True):
-            summed = self._sums[item, verdict_of_match(score, doubt, self._threshold)]
+        for item, shard, row, score, answer_found, doubt, verdict in zip(*columns, verdicts, strict=True):
+            summed = self._sums[item, verdict]
             if summed.last_document != (shard, row):
                 summed.last_document = (shard, row)
                 summed.documents += 1

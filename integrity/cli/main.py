@@ -22,6 +22,7 @@ from integrity.cli.index import index
 from integrity.cli.perturb import perturb
 from integrity.cli.registry import registry
 from integrity.cli.report import report
+from integrity.cli.review import review
 from integrity.cli.sample import sample
 from integrity.cli.scan import scan
 from integrity.errors import InputError
@@ -40,7 +41,7 @@ app = typer.Typer(
 )
 for main_command in (scan, compare, cutoff, check):
     app.command(rich_help_panel="Main commands")(main_command)
-for other_command in (report, diff, clean, index, perturb, sample, agreement, registry, demo):
+for other_command in (report, review, diff, clean, index, perturb, sample, agreement, registry, demo):
     app.command(rich_help_panel="More commands")(other_command)
 
 

@@ -74,10 +74,11 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, remarks: R
         }
         remarks.notes.append(f"sliced by the published rule {rule}")
         return ItemVerdicts(side, verdicts, records, rule=rule, numberings=numberings)
-    if manifest.overrules or manifest.settings.threshold != CONTAMINATED_SCORE:
+    if manifest.overrules or manifest.decided_matches or manifest.settings.threshold != CONTAMINATED_SCORE:
         remarks.notes.append(
             f"the audit was reviewed: threshold {manifest.settings.threshold:g}, "
             f"verdicts overruled: {len(manifest.overrules)}"
+            + (f", matches decided: {len(manifest.decided_matches)}" if manifest.decided_matches else "")
         )
     return ItemVerdicts(side, {item["id"]: item["verdict"] for item in items}, records, numberings=numberings)
 

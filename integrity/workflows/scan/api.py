@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
+from integrity.audit.decisions.file import read_decisions_of_suite
 from integrity.audit.gate import Gate, Gates
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.selection import Wanted
@@ -197,6 +198,8 @@ def scan(
         reworded=rewording_settings(reworded, embedding_model, similarity),
         read_back=tuple(map(os.fspath, as_tuple(read_back))),
         access=Access(send_items=send_items, endpoint=endpoint, rate=rate),
+        decisions_file=from_suite.decisions,
+        decisions=read_decisions_of_suite(from_suite.decisions),
     )
     result = execute(request)
 

@@ -18,6 +18,7 @@ from integrity.audit.sources import with_documents
 from integrity.audit.tally import Tally, benchmarks_with_totals, totals_of, with_parts
 from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.reporting import page
+from integrity.reporting.wording import reviewed
 from integrity.workflows.corpus import no_documents_error
 from integrity.workflows.scan.findings import Findings
 from integrity.workflows.scan.items import records_as_json, write_benchmark_table, write_items_table
@@ -89,7 +90,8 @@ def write_audit(
         ],
     )
     subsets.write(folder, finished, [item.id for item in plan.items], records, [result.verdict for result in results])
-    finished = review.restore(folder, manifest.signed(with_documents(folder, finished)))
+    finished = manifest.signed(with_documents(folder, finished))
+    finished = review.restore(folder, finished, plan.request.decisions_file, plan.request.decisions)
     finished = with_new_leaks(folder, finished)
     manifest.save(folder, finished)
 
@@ -97,6 +99,8 @@ def write_audit(
     page.write(audit)
     for warning in finished.warnings[len(unfinished.warnings) :]:  # the others were logged before the scan began
         logger.warning(warning)
+    for sentence in reviewed.needing_attention(finished):
+        logger.warning(sentence)
     return audit
 
 

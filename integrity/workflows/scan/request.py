@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from integrity.audit.decisions.decision import Decision
 from integrity.audit.manifest import Reworded
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.selection import Wanted
@@ -38,6 +39,8 @@ class Request:
     reworded: Reworded | None
     read_back: tuple[str, ...]
     access: Access  # to hosted indexes
+    decisions_file: Path | None = None
+    decisions: Sequence[Decision] = ()  # what that file has
 
 
 def rewording_settings(reworded: bool, model: str | None, similarity: float | None) -> Reworded | None:

@@ -51,6 +51,10 @@ def search(plan: Plan) -> "Audit | ShareResult":
         answers, unchecked = _ask_indexes(plan, job.prepared)
         work = _Work(plan, answers, ledger)
         unfinished = unfinished_manifest(plan)
+        if (output / layout.REVIEW).exists():
+            from integrity.audit import review  # It needs pyarrow, which other scans load later or not at all.
+
+            review.upgrade(output)
 
         if where.share:
             # A share writes no results, but must not leave an earlier scan's to be taken for this one's.
