@@ -45,6 +45,8 @@ def _notices(manifest: AuditManifest, gate_failures: Sequence[str]) -> Iterator[
             yield _notice("Canary found", f"{canary.canary}, in {count(canary.documents, 'document')}.")
     if manifest.overrules:
         yield _notice("Reviewed", f"{count(len(manifest.overrules), 'verdict')} overruled.")
+    if manifest.decided_matches:
+        yield _notice("Reviewed", f"{count(len(manifest.decided_matches), 'match', 'matches')} decided.")
     for warning in manifest.warnings[:_WARNINGS_SHOWN]:
         yield _notice("Warning", warning)
     if len(manifest.warnings) > _WARNINGS_SHOWN:

@@ -32,7 +32,9 @@ def report(
         bool,
         typer.Option("--redact", help="Leave all item and corpus text out of the HTML, so that it can be published."),
     ] = False,
-    item: Annotated[str | None, typer.Option(metavar="ID", help="Show one item's evidence instead.")] = None,
+    item: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Show an item's evidence instead. Repeat it for several.")
+    ] = None,
     threshold: Annotated[
         float | None,
         typer.Option(metavar="SCORE", help="The score from which a match contaminates.", rich_help_panel=_REVIEW_PANEL),
@@ -40,7 +42,7 @@ def report(
     overrule: Annotated[
         str | None,
         typer.Option(
-            metavar="VERDICT", help="Give --item this verdict; none withdraws it.", rich_help_panel=_REVIEW_PANEL
+            metavar="VERDICT", help="Give each --item this verdict; none withdraws it.", rich_help_panel=_REVIEW_PANEL
         ),
     ] = None,
     reason: Annotated[
@@ -50,7 +52,7 @@ def report(
 ) -> None:
     """Write an audit's report, show an item's evidence, or review its verdicts."""
     from integrity.reporting import page
-    from integrity.reporting.evidence import evidence_lines
+    from integrity.reporting.evidence import lines_of_items
     from integrity.workflows.report.formats import ReportFormat, choose_format
 
     if as_json and not output:
@@ -71,7 +73,8 @@ def report(
         reason=reason,
     )
     if shows_evidence:
-        console.show(evidence_lines(json.loads(text)))
+        evidence = json.loads(text)
+        console.show(lines_of_items(evidence if isinstance(evidence, list) else [evidence]))
     else:
         _show_report(text, output, report_format, as_json=as_json)
 

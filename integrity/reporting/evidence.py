@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rich.text import Text
@@ -17,6 +17,14 @@ HIGHLIGHT_STYLE = "black on yellow"
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]|[^\W_]+")
 
 
+def lines_of_items(items: Sequence[dict[str, Any]]) -> Iterator[Text]:
+    """Show the evidence of each item, with an empty line between two of them."""
+    for number, evidence in enumerate(items):
+        if number:
+            yield Text()
+        yield from evidence_lines(evidence)
+
+
 def evidence_lines(evidence: dict[str, Any]) -> Iterator[Text]:
     """Show what `Audit.evidence` returns: the verdict, the item's parts, and each of its best matches."""
     heading = f"{evidence['benchmark']}, item {evidence['id']}: {evidence['verdict']}"
@@ -29,6 +37,8 @@ def evidence_lines(evidence: dict[str, Any]) -> Iterator[Text]:
     for number, excerpt in enumerate(evidence["matches"]):
         is_the_reason = number == 0 and excerpt["doubt"] == evidence["reason"]  # It stands above already.
         summary = found.match(excerpt | {"doubt": ""} if is_the_reason else excerpt)
+        if excerpt["decision"] not in (None, evidence["verdict"]):
+            summary += f"; reviewed as {excerpt['decision']}"
         yield Text()
         yield from _match_lines(excerpt, summary, _text_of_part(evidence, excerpt))
     for find in evidence["parts"]:

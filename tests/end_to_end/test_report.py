@@ -161,7 +161,7 @@ def test_an_overrule_can_be_withdrawn(reviewed):
     assert flagged(integrity.review(reviewed, item="leak", overrule="none")) == {"leak", "other"}
 
 
-def test_a_review_survives_a_new_scan_only_of_the_same_inputs(cli, bench, corpus, reviewed):
+def test_a_review_survives_a_new_scan_until_there_is_new_evidence(cli, bench, corpus, reviewed):
     assert "An earlier review applies" in cli("scan", bench, corpus).out
     assert flagged(integrity.open_audit(reviewed)) == {"other"}
     put(corpus, lines([LEAK]))

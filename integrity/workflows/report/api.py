@@ -1,6 +1,7 @@
 """`integrity.report`."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from integrity.audit.folder import Audit, find_item, manifest_of, open_audit
@@ -9,9 +10,9 @@ from integrity.files import as_path, to_json, write_bytes
 from integrity.records.write import refuse_overwriting
 from integrity.reporting import latex, markdown, page
 from integrity.reporting.contents import contents_of
-from integrity.reporting.evidence import evidence_lines
+from integrity.reporting.evidence import lines_of_items
 from integrity.workflows.report.formats import ReportFormat, choose_format
-from integrity.workflows.review import review
+from integrity.workflows.review import item_ids, review
 
 
 def report(
@@ -20,7 +21,7 @@ def report(
     *,
     format: str | None = None,
     redact: bool = False,
-    item: str | int | None = None,
+    item: str | int | Sequence[str | int] | None = None,
     threshold: float | None = None,
     overrule: str | None = None,
     reason: str | None = None,
@@ -31,6 +32,7 @@ def report(
     `redact` holds the items' text.
 
     With `item`, that item's evidence is returned instead: as JSON if `format` is json, and otherwise as plain text.
+    Several ids give the evidence of each, which in JSON is a list.
     `threshold`, and `overrule` with `item` and `reason`, are first recorded in the audit, as `review()` does.
     """
     if item is not None and (redact or output):
@@ -41,25 +43,25 @@ def report(
     opened = open_audit(audit)
     if path:
         _check_replaceable(path, opened)
-    item_id = None if item is None else str(item)
-    if item_id is not None:
+    ids = item_ids(item)
+    for item_id in ids:
         find_item(opened, item_id)
 
     if threshold is not None or overrule or reason:
-        opened = review(opened, threshold=threshold, item=item_id, overrule=overrule, reason=reason)
-    if item_id is not None:
-        return _render_evidence(opened, item_id, report_format)
+        opened = review(opened, threshold=threshold, item=ids, overrule=overrule, reason=reason)
+    if ids:
+        return _render_evidence(opened, ids, report_format)
     text = _render(opened, report_format, redact=redact)
     if path:
         write_bytes(path, text.encode())
     return text
 
 
-def _render_evidence(audit: Audit, item_id: str, report_format: ReportFormat) -> str:
-    evidence = audit.evidence(item_id)
+def _render_evidence(audit: Audit, ids: Sequence[str], report_format: ReportFormat) -> str:
+    evidence = [audit.evidence(item_id) for item_id in ids]
     if report_format is ReportFormat.JSON:
-        return to_json(evidence).decode()
-    return "".join(f"{line.plain}\n" for line in evidence_lines(evidence))
+        return to_json(evidence if len(ids) > 1 else evidence[0]).decode()
+    return "".join(f"{line.plain}\n" for line in lines_of_items(evidence))
 
 
 def _render(audit: Audit, report_format: ReportFormat, *, redact: bool) -> str:
