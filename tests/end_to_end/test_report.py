@@ -164,6 +164,6 @@ def test_an_overrule_can_be_withdrawn(reviewed):
 def test_a_review_survives_a_new_scan_until_there_is_new_evidence(cli, bench, corpus, reviewed):
     assert "An earlier review applies" in cli("scan", bench, corpus).out
     assert flagged(integrity.open_audit(reviewed)) == {"other"}
-    put(corpus, lines([LEAK]))
-    assert "no longer applies" in cli("scan", bench, corpus).err
+    put(corpus, lines([f"Homework. {LEAK}"]))
+    assert "has new evidence" in cli("scan", bench, corpus).err
     assert flagged(integrity.open_audit(reviewed)) == {"leak"}

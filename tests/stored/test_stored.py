@@ -106,3 +106,18 @@ def test_format_2_keeps_the_parts_that_were_found():
     (passage,) = audit.evidence("other")["parts"]
     assert (passage["part"], passage["shard"], passage["row"]) == ("passage", "corpus/web.jsonl", 0)
     assert "searched all the same: marginalia" in integrity.report(audit, format="md")
+
+
+def test_a_stored_review_outlasts_a_move_and_new_shards_until_they_hold_its_item(stored):
+    put(stored / "corpus" / "more.jsonl", lines([ABSENT]))
+    audit = integrity.scan(stored / "bench.jsonl", stored / "corpus", stored / "audit")
+    assert verdicts(audit) == {"leak": "contaminated", "other": "suspect", "absent": "contaminated"}
+    put(stored / "corpus" / "more.jsonl", lines([f"Quiz night. {audit.evidence('other')['question']}"]))
+    assert flagged(integrity.scan(stored / "bench.jsonl", stored / "corpus", stored / "audit")) == {"leak", "other"}
+
+
+def test_a_decisions_file_finds_its_items_and_documents():
+    stored = Path(__file__).with_name("2")
+    audit = integrity.scan(stored / "bench.jsonl", stored / "corpus")
+    reviewed = integrity.review(audit, decisions=stored / "decisions.jsonl")
+    assert verdicts(reviewed) == {"leak": "suspect", "other": "clean", "absent": "clean"}

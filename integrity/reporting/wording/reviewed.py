@@ -40,7 +40,9 @@ def in_full(manifest: AuditManifest) -> list[str]:
     """The change of threshold, and each decision with its reason."""
     sentences = _threshold_change(manifest)
     for item in manifest.overrules:
-        change = f"confirmed as {item.was}" if item.verdict == item.was else f"overruled from {item.was} to {item.verdict}"
+        change = (
+            f"confirmed as {item.was}" if item.verdict == item.was else f"overruled from {item.was} to {item.verdict}"
+        )
         sentences.append(f"Item {item.id} of {item.benchmark} was {change}{_because(item.reason)}")
     matches = Counter((match.benchmark, match.id, match.verdict, match.reason) for match in manifest.decided_matches)
     sentences += [

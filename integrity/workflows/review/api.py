@@ -135,9 +135,7 @@ def _share(
 
 def _tell(audit: Audit, kept: Review) -> None:
     manifest = manifest_of(audit)
-    logger.info(
-        "Recorded. Now: %s. Run any comparison again, since its slices may have changed.", headline(manifest)
-    )
+    logger.info("Recorded. Now: %s. Run any comparison again, since its slices may have changed.", headline(manifest))
     for sentence in reviewed.needing_attention(manifest):
         logger.warning(sentence)
     if kept.file and kept.own:
