@@ -11,6 +11,7 @@ import msgspec
 
 from integrity import files
 from integrity.audit.migration import FIRST_FORMAT_WITH_PARTS
+from integrity.benchmark.item import Origin
 from integrity.errors import InputError
 from integrity.match.method import METHOD
 from integrity.match.policy import CONTAMINATED_SCORE
@@ -53,6 +54,7 @@ class BenchmarkEntry(Totals, frozen=True, kw_only=True):
     split_reason: str | None = None
     split_by_column: bool | None = None
     subsets: list[str] | None = None
+    origin: Origin | None = None  # for a benchmark of the catalogue
     # What the benchmark and its items are called by their paths alone, where that differs. These names resolve too.
     former_name: str | None = None
     former_id_prefixes: list[tuple[str | None, int]] | None = None  # for each file, with its number of items

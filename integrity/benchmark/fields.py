@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Fields:
-    """Dotted paths into a record. The user may name the first five, and the rest are always guessed."""
+    """Dotted paths into a record. The user may name the first five, and the catalogue `further_prompts` too."""
 
     question: str | None = None
     answer: str | None = None

@@ -82,6 +82,24 @@ class BenchmarkFile:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a benchmark that was given by name came from."""
+
+    benchmark: str
+    """Its id in the catalogue."""
+    task: str
+    """The name that it was asked for by, which may be that of one of lm-eval's tasks."""
+    repository: str
+    revision: str
+    """The commit at which every file was read."""
+
+    @property
+    def pinned_name(self) -> str:
+        """The name that gives the same items on any machine."""
+        return f"{self.task}@{self.revision}"
+
+
+@dataclass(frozen=True)
 class Benchmark:
     """A benchmark's items, and how they were read."""
 
@@ -101,6 +119,7 @@ class Benchmark:
     """The long, varying text fields that got no role. They are searched all the same, as `Item.unused`."""
     guessed_keys: tuple[str, ...] = ()
     """The files whose answers are numbers that could count the choices from 0 or from 1."""
+    origin: Origin | None = None
 
     @property
     def rows(self) -> list[int]:

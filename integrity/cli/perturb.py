@@ -10,7 +10,9 @@ from integrity.cli import console, options
 
 
 def perturb(
-    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them.")],
+    benchmark: Annotated[
+        str, typer.Argument(metavar="BENCHMARK", help="A file or folder of test items, or a name such as mmlu.")
+    ],
     output: Annotated[
         Path,
         typer.Option(

@@ -45,7 +45,7 @@ def name_translation(draft: Draft) -> None:
     has_answer = any(column not in (first, *others) and not column.holds(dict) for column in draft.named("answer"))
     draft.question = first
     if has_answer or first.hints_at("question"):
-        draft.further_prompts = others
+        draft.further_prompts += others
     elif not draft.answer:
         draft.answer = draft.solution = others[0]
         draft.is_reversible = "question" not in draft.settled

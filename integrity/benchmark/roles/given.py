@@ -21,6 +21,7 @@ def apply_flags(draft: Draft, asked: Fields, where: str) -> None:
     if asked.choices:
         draft.choices = [_asked_column(draft, path, "choices", where) for path in asked.choices]
         draft.settled.add("choices")
+    draft.further_prompts = [column for column in draft.columns if column.path in asked.further_prompts]
 
 
 def _asked_column(draft: Draft, path: str, role: str, where: str) -> Column:

@@ -48,32 +48,37 @@ class Selection:
 
 
 def select_from_path(path: Path, wanted: Wanted, asked: Fields) -> Selection:
-    repository = resolve(path) if path.is_dir() else _single_file(path)
+    if not path.is_dir():
+        return select_from_repository(_single_file(path), str(path), wanted, asked)
+    selection = select_from_repository(resolve(path), str(path), wanted, asked)
+    return dataclasses.replace(selection, warnings=[*selection.warnings, *missing_shards(selection.files)])
+
+
+def select_from_repository(repository: Repository, where: str, wanted: Wanted, asked: Fields) -> Selection:
+    """Select from files whose configurations and splits are known. `where` names them in messages."""
     read = functools.cache(lambda file: read_file(file, stem_of(file), asked))
     warnings = list(repository.warnings)
-    configurations = _wanted_configurations(repository.configurations, str(path), wanted, warnings)
+    configurations = _wanted_configurations(repository.configurations, where, wanted, warnings)
     taken = [take_from_files(configuration, read, wanted.split, asked) for configuration in configurations]
-    taken = _with_wanted_split(taken, str(path), wanted, warnings)
+    taken = _with_wanted_split(taken, where, wanted, warnings)
     taken, repeating = subsets.without_repeats(taken)
 
     notes = []
     declared = [each.configuration.name for each in taken if each.configuration.is_declared]
     if len(declared) > 1 and not wanted.subset:
         notes.append(
-            f"{path}: scanning {count(len(declared), 'subset')} as one benchmark ({account.some_of(declared)}). "
+            f"{where}: scanning {count(len(declared), 'subset')} as one benchmark ({account.some_of(declared)}). "
             "Choose one with --subset."
         )
     if repeating:
-        notes.append(f"{path}: left out the subsets whose items are all in the others: {account.some_of(repeating)}.")
+        notes.append(f"{where}: left out the subsets whose items are all in the others: {account.some_of(repeating)}.")
     if subsets.seem_unrelated(taken, repository.inner_datasets):
         names = account.some_of(each.configuration.name or "." for each in taken)
         warnings.append(
-            f"{path}: seems to hold several benchmarks ({names}), which are counted as one. "
+            f"{where}: seems to hold several benchmarks ({names}), which are counted as one. "
             "To scan them as a suite, each with its own result, give each with -b."
         )
-    selection = _selection(taken, str(path), notes, warnings)
-    if path.is_dir():
-        warnings += missing_shards(selection.files)
+    selection = _selection(taken, where, notes, warnings)
     return dataclasses.replace(selection, subsets=declared or wanted.subsets, warnings=warnings)
 
 

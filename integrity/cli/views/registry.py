@@ -14,6 +14,7 @@ _COLUMNS_BY_KIND = {
     "benchmarks": ("first_public", "material_public_since", "derived_from"),
     "corpora": ("release_date", "hf_id", "hosted_index"),
     "moving_aliases": ("known_targets",),
+    "catalogue": ("repository", "subsets", "split", "question"),
 }
 
 
@@ -24,12 +25,14 @@ def listing(entries_by_kind: dict[str, list[dict[str, Any]]], searched_text: str
     for kind, entries in entries_by_kind.items():
         if entries:
             columns = _COLUMNS_BY_KIND[kind]
-            rows = ([entry["id"], *(_cell(entry[column]) for column in columns)] for entry in entries)
+            rows = ([entry["id"], *(_cell(column, entry[column]) for column in columns)] for entry in entries)
             yield grid([kind, *columns], rows)
             yield Text()
 
 
-def _cell(value: str | Sequence[str]) -> str:
+def _cell(column: str, value: str | Sequence[str]) -> str:
+    if column == "subsets" and len(value) > 1:
+        return count(len(value), "subset")
     return value if isinstance(value, str) else ", ".join(value)
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Benchmark
-from integrity.benchmark.load import load
 from integrity.errors import InputError
 from integrity.records.write import refuse_overwriting
 from integrity.workflows.arguments import as_tuple
+from integrity.workflows.benchmark_source import load_whole
 from integrity.workflows.perturb.output import write_originals, write_twins
 from integrity.workflows.perturb.twins import make_twins
 
@@ -54,7 +54,7 @@ def perturb(
     if labels is not None:
         _check_labels(labels)
     fields = Fields(question=question, answer=answer, choices=as_tuple(choices, split=True), context=context, id=id)
-    loaded = load(benchmark, fields)
+    loaded = load_whole(benchmark, fields)
     _refuse_guesses(loaded)
     target = Path(output).expanduser()
     refuse_overwriting(target, Path(loaded.path) if loaded.path else None)

@@ -12,6 +12,7 @@ from integrity.errors import InputError
 from integrity.files import write_bytes
 from integrity.records.write import refuse_overwriting
 from integrity.registry import models_dev
+from integrity.registry.catalogue import entries as catalogue
 from integrity.registry.store import Registry
 from integrity.registry.user_entries import FORMAT_VERSION
 from integrity.workflows.arguments import as_tuple
@@ -29,7 +30,8 @@ def registry_entries(
     """Search the registry, or import models into a registry file. The result is what `--json` prints.
 
     A search gives the entries whose names contain `text`, each as a dict, under the keys "models", "benchmarks",
-    "corpora" and "moving_aliases". `registry` names one or more files of your own to lay over the packaged entries.
+    "corpora", "moving_aliases" and "catalogue". `registry` names one or more files of your own to lay over the
+    packaged entries.
 
     `import_` is the flag `--import`: models.dev's api.json, or its TOML files. The models in it that are not known
     yet are appended to the registry file `output`. The result then has that "path", the names that were "added", and
@@ -41,7 +43,12 @@ def registry_entries(
     if import_ and output:
         return _import_models(Path(import_).expanduser(), Path(output).expanduser(), registry_files)
     entries_by_kind = Registry(registry_files).search(text)
-    return {kind: [msgspec.structs.asdict(entry) for entry in entries] for kind, entries in entries_by_kind.items()}
+    found = {kind: [msgspec.structs.asdict(entry) for entry in entries] for kind, entries in entries_by_kind.items()}
+    return found | {"catalogue": [_catalogue_facts(entry) for entry in catalogue.search(text)]}
+
+
+def _catalogue_facts(entry: catalogue.CatalogueEntry) -> dict[str, Any]:
+    return msgspec.structs.asdict(entry) | {"tasks": tuple(entry.tasks)}
 
 
 def _import_models(source: Path, output: Path, registry_files: tuple[Any, ...]) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Item
-from integrity.benchmark.load import load as load_benchmark
 from integrity.comparison.columns import Record, labels_of
 from integrity.comparison.items import benchmark_side
 from integrity.comparison.remarks import Remarks, first_few
@@ -19,6 +19,7 @@ from integrity.scores.columns import column_named
 from integrity.scores.join import Side, join
 from integrity.scores.system import System
 from integrity.stats.estimate import Values
+from integrity.workflows.benchmark_source import load_whole
 
 _STRATUM_COLUMNS = ("task", "subject", "subtask", "domain", "language")
 
@@ -148,7 +149,7 @@ def _benchmark_items(
     source: Any, scored: Side, ids: Sequence[str], remarks: Remarks
 ) -> tuple[list[Item], list[Record]]:
     """Return the benchmark's item and record for each scored id."""
-    benchmark = load_benchmark(source)
+    benchmark = load_whole(source, Fields())
     side, records = benchmark_side(benchmark)
     # WMT's source files open with a canary line, which is left out when systems' outputs are read.
     without_canary = [id_ for id_ in side.ids if not side.texts[id_].lower().startswith("canary guid")]

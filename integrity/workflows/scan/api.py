@@ -18,6 +18,7 @@ from integrity.files import as_path
 from integrity.hosted.services import Access
 from integrity.run.where import Where
 from integrity.workflows.arguments import as_tuple, paths_or_records
+from integrity.workflows.benchmark_source import are_names
 from integrity.workflows.incomplete import IncompleteWarning
 from integrity.workflows.scan.execute import execute
 from integrity.workflows.scan.request import Request, rewording_settings
@@ -227,6 +228,8 @@ def _folder_of_baseline(baseline: "str | os.PathLike[str] | Audit") -> Path:
 def _benchmark_sources(benchmark: Any) -> list[Any]:
     if benchmark is None:
         raise InputError("There is no benchmark to scan for. Give one, or a suite.")
+    if are_names(benchmark):
+        return list(benchmark)
     paths, records = paths_or_records(benchmark, strictly=True)
     return paths or [records]
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from integrity.audit.manifest import BenchmarkEntry
 from integrity.benchmark.fields import Fields
-from integrity.benchmark.load import SelectedBenchmark, load_selected
+from integrity.benchmark.load import SelectedBenchmark
 from integrity.benchmark.selection import Wanted
 from integrity.benchmark.selection.select import NotOfferedError
 from integrity.errors import InputError
+from integrity.workflows.benchmark_source import CatalogueName, load_benchmark, with_groups_expanded
 from integrity.workflows.scan.suite import SuiteBenchmark
 
 _FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|subset)\b")
@@ -20,7 +21,8 @@ _FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|s
 def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
     """Load each benchmark. Those of a suite come first, and have their own names and settings."""
     of_suite = [_load_from_suite(source) for source in sources if isinstance(source, SuiteBenchmark)]
-    others = _load_with_flags([source for source in sources if not isinstance(source, SuiteBenchmark)], asked, wanted)
+    outside = [source for source in sources if not isinstance(source, SuiteBenchmark)]
+    others = _load_with_flags(with_groups_expanded(outside), asked, wanted)
     names_in_suite = {selected.benchmark.name for selected in of_suite}
     for selected in others:
         if selected.benchmark.name in names_in_suite:
@@ -33,7 +35,7 @@ def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> li
 
 def _load_from_suite(entry: SuiteBenchmark) -> SelectedBenchmark:
     try:
-        selected = load_selected(entry.path or entry.name, entry.fields, entry.wanted)
+        selected = load_benchmark(entry.path or CatalogueName(entry.name, entry.revision), entry.fields, entry.wanted)
     except InputError as error:
         raise InputError(f"{entry.place}: {_with_keys_for_flags(str(error))}") from None
     warnings = tuple(map(_with_keys_for_flags, selected.benchmark.warnings))
@@ -56,7 +58,7 @@ def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> l
         warnings = []
         while True:
             try:
-                selected = load_selected(source, asked, applying)
+                selected = load_benchmark(source, asked, applying)
                 break
             except NotOfferedError as error:
                 refusals[error.flag].append(str(error))
@@ -84,6 +86,7 @@ def manifest_entry(selected: SelectedBenchmark) -> BenchmarkEntry:
         split_reason=selection.split_reason or None,
         split_by_column=selection.is_by_column,
         subsets=selection.subsets,
+        origin=benchmark.origin,
         former_name=selected.former_name if selected.former_name != benchmark.name else None,
         former_id_prefixes=selected.former_id_prefixes or None,
     )

@@ -134,7 +134,7 @@ def _cutoffs(selected: Sequence[SelectedBenchmark], models: Sequence[str], regis
             publication_named(_registered_name(each, registry), registry),
             registry,
             snapshot.alias,
-            each.benchmark.path,
+            each.benchmark.origin.pinned_name if each.benchmark.origin else each.benchmark.path,
         )
         for each in selected
         for snapshot in model_snapshots
