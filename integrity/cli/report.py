@@ -17,7 +17,12 @@ _REVIEW_PANEL = "Review (recorded in the audit, and disclosed in every report)"
 def report(
     audit: Annotated[Path, typer.Argument(metavar="AUDIT", help="The folder that a scan wrote.")],
     format: Annotated[
-        str | None, typer.Option(metavar="html|md|tex|json", help="By default as -o is named, or else html.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="html, md, tex, json, card (a model card's table) or lm-eval (the clean items, for its --samples). "
+            "By default as -o is named, or else html.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,
@@ -32,6 +37,13 @@ def report(
         bool,
         typer.Option("--redact", help="Leave all item and corpus text out of the HTML, so that it can be published."),
     ] = False,
+    cleaned: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="With --format card: the copy that `integrity clean` wrote.")
+    ] = None,
+    task: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BENCHMARK=TASK", help="With --format lm-eval: a benchmark's task there. Repeatable."),
+    ] = None,
     item: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Show an item's evidence instead. Repeat it for several.")
     ] = None,
@@ -71,6 +83,8 @@ def report(
         threshold=threshold,
         overrule=overrule,
         reason=reason,
+        cleaned=cleaned,
+        task=task,
     )
     if shows_evidence:
         evidence = json.loads(text)
@@ -85,7 +99,7 @@ def _show_report(text: str, output: Path | None, report_format: str, *, as_json:
         console.show_json({"path": output, "format": report_format, "text": None})
     elif output:
         print(inert(f"Wrote {output}"))
-    elif as_json and report_format != "json":
+    elif as_json and report_format not in ("json", "lm-eval"):
         console.show_json({"path": None, "format": report_format, "text": text})
     else:
         sys.stdout.buffer.write(text.encode())

@@ -11,6 +11,7 @@ PAGES_AFTER_THE_DEMO = [
     "docs/closed-models.md",
     "docs/compare.md",
     "docs/diff.md",
+    "docs/publishing.md",
     "docs/registry.md",
     "docs/reports.md",
 ]

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -144,7 +144,7 @@ def _check_options(*, cut: bool, margin: int | None, tag: bool, tag_prefix: str 
 
 
 def _write_manifest(
-    folder: Path, audit: Audit, settings: dict[str, object], result: Cleaned, changes: list[Change]
+    folder: Path, audit: Audit, settings: Mapping[str, object], result: Cleaned, changes: list[Change]
 ) -> None:
     counted = ("documents", "removed", "cut", "tagged", "by_benchmark", "by_source")
     counts = {name: getattr(result, name) for name in counted}
