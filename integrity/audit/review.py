@@ -1,7 +1,9 @@
 """Keeps an audit's review, which is a threshold and decisions, and rewrites the audit's verdicts to follow it."""
 
 import hashlib
+import logging
 import os
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +13,7 @@ from msgspec.structs import replace
 
 from integrity.audit import manifest, subsets, tables
 from integrity.audit.changes.baseline import with_new_leaks
-from integrity.audit.decisions.decision import WITHDRAWN, Decision, merged, not_in
+from integrity.audit.decisions.decision import Decision, merged, not_in
 from integrity.audit.decisions.making import DecisionMaker
 from integrity.audit.decisions.ruling import rule
 from integrity.audit.layout import ANALYSIS, REVIEW
@@ -21,6 +23,8 @@ from integrity.audit.tally import benchmarks_with_totals, result_columns, totals
 from integrity.errors import InputError
 from integrity.files import write_json
 from integrity.formatting import count
+
+logger = logging.getLogger(__name__)
 
 _TIME_OF_FORMAT_1 = datetime(2000, 1, 1, tzinfo=UTC)  # It recorded none, so any other decision is to be later.
 
@@ -91,13 +95,17 @@ def restore(folder: Path, scanned: AuditManifest, file: Path | None, from_file: 
     if review.threshold != threshold and not set(review.benchmarks) & set(_benchmark_hashes(scanned)):
         warnings.append(f"the threshold {review.threshold:g} was set for other benchmarks, so it no longer applies.")
         review = replace(review, threshold=threshold)
-    if file and (unshared := [decision for decision in review.own if decision.verdict != WITHDRAWN]):
-        warnings.append(
-            f"this audit has {count(len(unshared), 'decision')} that {file.name} lacks, and so would a fresh checkout. "
-            f"To add what it lacks, run `integrity review AUDIT --into {file.name}`."
-        )
+    warn_if_unshared(folder, review)
     scanned = replace(scanned, warnings=[*scanned.warnings, *warnings], decisions_file=file and str(file))
     return _apply(folder, scanned, review)
+
+
+def warn_if_unshared(folder: Path, review: Review) -> None:
+    """Warn of decisions that a fresh checkout would lose. The audit does not keep this warning, as a review ends it."""
+    if review.file and review.own:
+        file = os.path.relpath(folder.resolve() / review.file)
+        command = shlex.join(["integrity", "review", str(folder), "--into", file])
+        logger.warning(f"the audit has {count(len(review.own), 'decision')} that {file} lacks. Run `{command}`.")
 
 
 def _load(folder: Path) -> Review | None:

@@ -14,6 +14,7 @@ PAGES_AFTER_THE_DEMO = [
     "docs/publishing.md",
     "docs/registry.md",
     "docs/reports.md",
+    "docs/reviews.md",
 ]
 
 

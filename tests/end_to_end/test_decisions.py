@@ -57,14 +57,14 @@ def test_a_download_goes_into_the_suites_file_only_when_asked(cli, audit):
     before = download.read_bytes()
     assert "--into decisions.jsonl" in cli("review", "audit", download).err
     assert not Path("decisions.jsonl").exists()
-    again = scan()
-    assert again.passed and "2 decisions that decisions.jsonl lacks" in again.warnings[-1]
+    again = cli("scan", "--suite", "suite.toml", "-o", "audit")
+    assert again.code == 0 and "2 decisions that decisions.jsonl lacks" in again.err
 
     assert cli("review", "audit", "--into", "decisions.jsonl").code == 0
     assert in_file() == [("leak", "clean"), ("other", "clean")]
     assert download.read_bytes() == before
     assert "ferryman" not in Path("decisions.jsonl").read_text()
-    assert not scan().warnings
+    assert "lacks" not in cli("scan", "--suite", "suite.toml", "-o", "audit").err
 
 
 def test_decisions_outlast_new_shards_moves_renumbering_and_a_fresh_checkout(audit, tmp_path, monkeypatch):

@@ -138,9 +138,4 @@ def _tell(audit: Audit, kept: Review) -> None:
     logger.info("Recorded. Now: %s. Run any comparison again, since its slices may have changed.", headline(manifest))
     for sentence in reviewed.needing_attention(manifest):
         logger.warning(sentence)
-    if kept.file and kept.own:
-        file = os.path.relpath(audit.path.resolve() / kept.file)
-        logger.info(
-            f"The suite's decisions file lacks {count(len(kept.own), 'decision')} of this audit. "
-            f"To add what it lacks, run `integrity review {audit.path} --into {file}`."
-        )
+    stored_review.warn_if_unshared(audit.path, kept)
