@@ -15,7 +15,9 @@ def scan(
     context_of_command: typer.Context,
     benchmark: Annotated[
         str | None,
-        typer.Argument(metavar="BENCHMARK", help="A file of test items, or a folder of them. Left out with --suite."),
+        typer.Argument(
+            metavar="BENCHMARK", help="A file or folder of items, or a name such as gsm8k. Not with --suite."
+        ),
     ] = None,
     corpus: Annotated[
         list[str] | None,
@@ -33,7 +35,7 @@ def scan(
     ] = Path("audit"),
     more_benchmarks: Annotated[
         list[str] | None,
-        typer.Option("--benchmark", "-b", metavar="PATH", help="Another benchmark for the same pass. Repeatable."),
+        typer.Option("--benchmark", "-b", metavar="BENCHMARK", help="Another benchmark for the same pass. Repeatable."),
     ] = None,
     split: Annotated[
         list[str] | None,

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from integrity.registry.catalogue.entries import find_task, group_members
 from integrity.registry.entries import Corpus, Model
 from integrity.registry.store import Registry
 
@@ -27,7 +28,11 @@ def scan_commands(model: Model, registry: Registry, name: str, path: str | None)
         return ()
     corpora = [registry.corpora.exact(corpus) or Corpus(id=corpus) for corpus in model.corpora]
     start = ["integrity", "scan", path or name]
-    caveats = [] if path else [f"put the benchmark's file or folder in place of {name}"]
+    caveats = (
+        []
+        if path or find_task(name) or group_members(name)
+        else [f"put the benchmark's file or folder in place of {name}"]
+    )
 
     if model.hosted_index:
         indexes, unindexed = [model.hosted_index], []

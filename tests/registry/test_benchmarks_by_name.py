@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants, hf_hub_download
@@ -134,6 +135,8 @@ def test_a_local_path_wins_and_a_mistyped_one_fetches_nothing(server, tmp_path):
     for path in ("./mmlu", "mmlu.jsonl", tmp_path / "mmlu"):
         with pytest.raises(InputError, match="no such file"):
             loaded(path)
+    with pytest.raises(InputError, match="no such file"):
+        integrity.scan(Path("mmlu"), "corpus.jsonl")
     assert server.requests == []
 
 

@@ -228,6 +228,8 @@ def _folder_of_baseline(baseline: "str | os.PathLike[str] | Audit") -> Path:
 def _benchmark_sources(benchmark: Any) -> list[Any]:
     if benchmark is None:
         raise InputError("There is no benchmark to scan for. Give one, or a suite.")
+    if isinstance(benchmark, os.PathLike):  # As a string, it could be taken for a name.
+        return [benchmark]
     if are_names(benchmark):
         return list(benchmark)
     paths, records = paths_or_records(benchmark, strictly=True)
