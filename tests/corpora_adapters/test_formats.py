@@ -87,6 +87,8 @@ def test_a_shard_read_in_pieces_gives_the_same_tables(tmp_path, monkeypatch, nam
         "misnamed.jsonl": gzip.compress(lines(texts)),
     }
     path = put(tmp_path / name, data[name])
+    # As at the real sizes, a text that is long enough for pieces is longer than a stretch, and has no document_key.
+    monkeypatch.setattr(plaintext, "_CORE_BYTES", len(data["a.txt"]) // 2)
     whole = integrity.scan(ITEMS, path)
     monkeypatch.setattr(shards, "PIECE", 997)
     monkeypatch.setattr(plaintext, "_OVERLAP_BYTES", 3000)

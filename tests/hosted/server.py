@@ -112,7 +112,10 @@ class Index:
         if not self.files:
             return {"doc_ix": number, "metadata": ""}
         path, line = self.files[number]
-        return {"doc_ix": number, "metadata": json.dumps({"path": path, "linenum": line, "metadata": {}})}
+        return {
+            "doc_ix": number,
+            "metadata": json.dumps({"path": path, "linenum": line, "metadata": {"source": "web"}}),
+        }
 
 
 HANG_UP = (None, None)

@@ -49,6 +49,7 @@ def test_leaks_are_found_with_the_usual_evidence(server, bench, corpus):
     (match,) = audit.evidence("leak")["matches"]
     assert (match["shard"], match["row"]) == (f"{corpus}::train/00.jsonl.zst", 71)
     assert match["text"].startswith(LEAK)
+    assert [(entry["source"], entry["documents"]) for entry in audit.sources] == [("web", 2)]
     assert sum(request["query_type"] == "get_doc_by_rank" for request in server.requests) == 2
 
 
