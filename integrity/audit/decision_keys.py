@@ -13,12 +13,14 @@ _KEY_DIGITS = 16
 
 
 def item_keys(folder: Path) -> list[str]:
-    """Hash each item's own texts. Neither its id, its place in the file nor the white space in it has any bearing."""
+    """Return the key of each item of an audit."""
     rows = tables.read(folder, "benchmark", ["question", "context", "answer", "choices"]).to_pylist()
-    return [_key_of_texts([row["question"], row["context"], row["answer"], *row["choices"]]) for row in rows]
+    return [item_key(row) for row in rows]
 
 
-def _key_of_texts(texts: list[str | None]) -> str:
+def item_key(row: Mapping[str, Any]) -> str:
+    """Hash the texts in a row of benchmark.parquet. Neither its id, its place nor its white space has any bearing."""
+    texts = [row["question"], row["context"], row["answer"], *row["choices"]]
     # As bytes, since the `repr` of a string depends on the version of Unicode that Python knows.
     return digest([b" ".join((text or "").encode().split()) for text in texts])[:_KEY_DIGITS]
 

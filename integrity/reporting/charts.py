@@ -16,6 +16,7 @@ from integrity.reporting.audit_tables import benchmarks_in, contaminated_cell, s
 from integrity.reporting.breakdowns import SCORE_STEP, ScoreStep, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
 
+_MOST_BENCHMARKS_UNFOLDED = 12
 _MOST_SUBJECTS_SHOWN = 12
 _MOST_SOURCES_SHOWN = 5
 _MOST_BARS_OF_SOURCE = 5
@@ -82,6 +83,8 @@ class Charts(NamedTuple):
     """All of the page's charts. One that has nothing to show is empty or None."""
 
     benchmarks: list[Bar]
+    clean_benchmarks: list[Bar]
+    """Those of a large suite in which every item is clean. The page folds them away."""
     sources: list[BarGroup]
     subjects: list[Bar]
     rules: list[Bar]
@@ -94,8 +97,11 @@ class Charts(NamedTuple):
 def charts_of(contents: Contents, shortened: Callable[[str], str]) -> Charts:
     """Work out the charts. `shortened` makes a label of a name that may be a long path."""
     manifest = contents.manifest
+    bars = _benchmark_bars(manifest)
+    clean_bars = [bar for bar in bars if _is_all_clean(bar)] if len(bars) > _MOST_BENCHMARKS_UNFOLDED else []
     return Charts(
-        benchmarks=_benchmark_bars(manifest),
+        benchmarks=[bar for bar in bars if bar not in clean_bars],
+        clean_benchmarks=clean_bars,
         sources=_source_groups(manifest, shortened),
         subjects=_subject_bars(contents),
         rules=_rule_bars(manifest),
@@ -116,6 +122,10 @@ def _verdict_bar(label: str, counts: VerdictCounts, **view: str) -> Bar:
 def _benchmark_bars(manifest: AuditManifest) -> list[Bar]:
     worst_first = sorted(manifest.benchmarks, key=lambda counts: (-counts.contaminated / counts.items, -counts.suspect))
     return [_verdict_bar(benchmark.name, benchmark, benchmark=benchmark.name) for benchmark in worst_first]
+
+
+def _is_all_clean(bar: Bar) -> bool:
+    return all(segment.verdict is Verdict.CLEAN for segment in bar.segments)
 
 
 def _source_groups(manifest: AuditManifest, shortened: Callable[[str], str]) -> list[BarGroup]:

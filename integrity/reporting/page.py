@@ -94,7 +94,8 @@ def _alerts(contents: Contents) -> dict[str, list[str]]:
         return {"shown": contents.disclosures, "folded": []}
     folded = set(of_review)
     others = [sentence for sentence in contents.disclosures if sentence not in folded]
-    return {"shown": [*reviewed.in_brief(contents.manifest), *others], "folded": of_review}
+    summary = [*reviewed.in_brief(contents.manifest), *reviewed.needing_attention(contents.manifest)]
+    return {"shown": [*summary, *others], "folded": of_review}
 
 
 def _review_command(manifest: AuditManifest) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from integrity.audit import tables
-from integrity.audit.decision_keys import DocumentKeys, item_keys
+from integrity.audit.decision_keys import DocumentKeys, item_key
 from integrity.audit.folder import TEXTS_OF_ITEM, Audit, manifest_of, parts_of
 from integrity.audit.parts import Part, is_shown_by
 from integrity.audit.verdicts import Verdict, verdict_of_match
@@ -96,11 +96,8 @@ def _shown_matches(audit: Audit, *, redact: bool) -> dict[int, list[dict[str, An
 
 
 def _add_review(details: Details, audit: Audit) -> None:
-    """Add the key by which a decision knows its item, and what has been decided of it so far."""
+    """Add what has been decided of each item so far."""
     manifest = manifest_of(audit)
-    keys = item_keys(audit.path) if details else []
-    for item, detail in details.items():
-        detail["item_key"] = keys[item]
     for overrule in manifest.overrules:
         details[overrule.item]["decision"] = {"verdict": overrule.verdict, "reason": overrule.reason}
     for earlier in manifest.reopened:
@@ -112,7 +109,7 @@ def _add_review(details: Details, audit: Audit) -> None:
 
 
 def _add_item_texts(data: dict[str, Any], audit: Audit) -> None:
-    """Add every item's question, and the other texts of the items that have details."""
+    """Add every item's question, and the other texts and the key of each item that has details."""
     details = data["details"]
     texts = tables.read(audit.path, "benchmark", TEXTS_OF_ITEM)
     questions = texts["question"].to_pylist()
@@ -124,7 +121,9 @@ def _add_item_texts(data: dict[str, Any], audit: Audit) -> None:
         question if item in details else _cut(question, longest) for item, question in enumerate(questions)
     ]
     for item, detail in details.items():
-        _add_texts(detail, texts.slice(item, 1).to_pylist()[0], is_clean=data["verdict"][item] == Verdict.CLEAN)
+        row = texts.slice(item, 1).to_pylist()[0]
+        detail["item_key"] = item_key(row)
+        _add_texts(detail, row, is_clean=data["verdict"][item] == Verdict.CLEAN)
 
 
 def _longest_that_fits(lengths: Sequence[int], total: int) -> int:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import integrity
-from tests.samples import ABSENT, ITEMS, LEAK, OTHER, filler, lines, put
+from tests.samples import ABSENT, ITEMS, LEAK, OTHER, filler, lines, put, verdicts
 
 LONG_NAME = "a-file-whose-name-goes-on-and-on-without-any-space-in-it-at-all-00000-of-00001"
 METALS = "Which of the elements in the third period of the table are metals that conduct electricity well when solid?"
@@ -138,6 +138,54 @@ def test_nothing_is_clipped_on_a_narrow_or_a_wide_screen(scanned, page, tmp_path
         page.evaluate("dispatchEvent(new Event('beforeprint'))")  # This unfolds every table.
         assert page.evaluate(CLIPPED) == []
     assert page.locator(f"{OPEN_ROW} .fill").bounding_box()["width"] > 300
+
+
+def test_a_review_from_the_first_key_to_the_applied_file(audit, page, cli, tmp_path):
+    visit(page, audit)
+    page.keyboard.press("j")
+    assert opened(page) == "sums:leak"
+    page.keyboard.type("rsix cats\nx")  # The reason's letters are no commands.
+    assert opened(page) == "sums:other"
+    page.keyboard.type("2xj")
+    assert opened(page) == "quiz:6"
+    page.keyboard.type("xuc")
+    assert page.inner_text("#progress") == "2 of 3 flags decided."
+    page.reload()
+    assert page.inner_text("#pending-count") == "3 decisions"
+    assert page.locator("tr.item .decision").all_inner_texts()[:3] == [
+        "decided: clean", "1 match decided", "decided: contaminated",
+    ]  # fmt: skip
+
+    file = download(page, tmp_path / "review.jsonl")
+    assert "ferryman" not in file.read_text()
+    assert [json.loads(line)["reason"] for line in file.read_text().splitlines()] == ["six cats", "", ""]
+    assert cli("review", audit.path, file).code == 0
+    reviewed = integrity.open_audit(audit)
+    assert [verdicts(reviewed)[item] for item in ("leak", "other", "6")] == ["clean", "contaminated", "contaminated"]
+    assert reviewed.documents_contaminated == 2  # The exact copy of `other`, and the document of `6`.
+
+    visit(page, audit, "#item=sums:leak")
+    assert not page.is_visible("#pending")
+    assert page.input_value("#reason") == "six cats"
+    page.keyboard.press("w")
+    integrity.review(audit, decisions=download(page, tmp_path / "again.jsonl"))
+    assert verdicts(integrity.open_audit(audit))["leak"] == "contaminated"
+
+
+def test_a_decision_does_not_cover_documents_that_a_later_scan_finds(bench, page, tmp_path):
+    put(tmp_path / "mix" / "a.jsonl", lines([LEAK, OTHER]))
+    audit = integrity.scan(bench, tmp_path / "mix", tmp_path / "audit")
+    visit(page, audit)
+    page.keyboard.type("jxx")
+    put(tmp_path / "mix" / "b.jsonl", lines([f"Homework: {OTHER}"]))
+    integrity.scan(bench, tmp_path / "mix", tmp_path / "audit")
+    visit(page, audit, "#state=undecided")
+    assert listed(page) == ["other"]
+
+    integrity.review(audit.path, decisions=download(page, tmp_path / "review.jsonl"))
+    visit(page, audit, "#state=reopened&item=other")
+    assert listed(page) == ["other"]
+    assert "did not see" in page.inner_text(".evidence")
 
 
 def test_a_review_goes_on_with_a_warning_where_the_browser_stores_nothing(scanned, page, tmp_path):

@@ -18,6 +18,11 @@ function textBlock(...children) {
   return block;
 }
 
+/** A name, which may break across lines after its colons, slashes and underscores. */
+function breakable(name) {
+  return element("bdi", "", ...name.split(/(?<=[:/_])/).flatMap((part) => [part, element("wbr", "")]));
+}
+
 function quiet(text) {
   return element("span", "quiet", text);
 }

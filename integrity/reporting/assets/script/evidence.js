@@ -8,7 +8,7 @@ const NOT_THERE = null;
 /** Where a match stands, what it shows, and why it may not count. */
 function matchHeading(match) {
   const rows = match.last_row == null ? `row ${match.row}` : `rows ${match.row} to ${match.last_row}`;
-  const heading = element("div", "place", element("bdi", "", match.shard), `, ${rows}: ${match.summary}`);
+  const heading = element("div", "place", breakable(match.shard), `, ${rows}: ${match.summary}`);
   if (match.document) heading.append(element("div", "quiet", element("bdi", "", match.document)));
   if (match.doubt) heading.append(element("div", "doubt", element("i", "key suspect"), `Doubt: ${match.doubt}`));
   return heading;
@@ -47,6 +47,9 @@ function sideBySide(question, details, match) {
   const comparedTexts = [];
   for (const [label, text, marking] of textsToShow(question, details, match)) {
     if (!text) continue;
+    // The first match has shown the whole item, so the others repeat only what has a bearing on them.
+    const hasBearing = marking === MATCHED || (marking === NEARBY && sharedShare(text, match.text) > 0);
+    if (!hasBearing && match !== details.matches[0]) continue;
     const nodes = marking === NOT_THERE ? [text] : highlighted(text, match.text, marking);
     itemSide.append(element("div", "quiet label", label), textBlock(...nodes));
     // With its label, "Answer: 51" in the corpus counts as shared.

@@ -139,6 +139,8 @@ function showDecisions() {
   if (!canReview) return;
   for (const [item, row] of rowsByItem) row.querySelector(".decision").textContent = decisionNote(item);
   for (const subject of openSubjects) subject.block.querySelector(".decision").textContent = decisionText(subject);
+  const withdrawButton = tableBody.querySelector("[data-action=withdraw]");
+  if (withdrawButton) withdrawButton.hidden = !standingDecision(chosen);
   const flags = allItems.filter(isFlag);
   const progress = `${withCommas(flags.filter(isDecided).length)} of ${counted(flags.length, "flag")} decided.`;
   byId("progress").textContent = progress;

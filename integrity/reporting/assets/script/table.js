@@ -84,7 +84,7 @@ function showItem(item) {
 }
 
 function itemRow(item) {
-  const name = element("td", "name", element("bdi", "", hasSeveralBenchmarks ? fullName(item) : data.id[item]));
+  const name = element("td", "name", breakable(hasSeveralBenchmarks ? fullName(item) : data.id[item]));
   for (const state of ["new", "reopened"]) {
     if (STATES[state](item)) name.append(" ", element("span", "badge", state));
   }
