@@ -38,17 +38,23 @@ _TIME_ZONE_ALLOWANCE = datetime.timedelta(days=1)  # The author's today may be t
 
 
 def read_with_schema(
-    path: Path, schema: type[Schema], newest_format: int, *, likely_keys: Mapping[str, str] | None = None
+    path: Path,
+    schema: type[Schema],
+    newest_format: int,
+    *,
+    likely_keys: Mapping[str, str] | None = None,
+    remedies: Mapping[str, str] | None = None,
 ) -> Schema:
     """Read a file whose keys are the fields of a dataclass. A `Path` in it starts at the file's folder, and must exist.
 
-    `likely_keys` gives the key to suggest for a wrong one that does not resemble it.
+    `likely_keys` gives the key to suggest for a wrong one that does not resemble it, and `remedies` a sentence
+    for one that no key can replace.
     """
     document = read_toml(path)
     for key, version in document.items():
         if name_key(key) == name_key("format_version") and isinstance(version, int):
             refuse_newer(path, version, newest_format)
-    converter = _Converter(path.parent, schema, likely_keys or {})
+    converter = _Converter(path.parent, schema, likely_keys or {}, remedies or {})
     converted: Schema = converter.convert(document, schema, "")
     refuse_problems(path, converter.problems)
     return converted
@@ -71,10 +77,11 @@ class _Converter:
     In every method, `where` is the value's place in the file, such as `systems.plain.shots`.
     """
 
-    def __init__(self, folder: Path, schema: type, likely_keys: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, schema: type, likely_keys: Mapping[str, str], remedies: Mapping[str, str]) -> None:
         self._folder = folder
         self._top_annotations = typing.get_type_hints(schema)
         self._likely_keys = likely_keys
+        self._remedies = remedies
         self.problems: list[str] = []
 
     def convert(self, value: Any, annotation: Any, where: str) -> Any:
@@ -182,6 +189,8 @@ class _Converter:
         return f"[{kinds[0]}.NAME]" if len(kinds) == 1 and not isinstance(value, dict) else None
 
     def _remedy(self, key: str, value: Any, allowed_keys: Collection[str], where: str) -> str:
+        if key.lower() in self._remedies:
+            return self._remedies[key.lower()]
         likely_key = self._likely_keys.get(key.lower(), "")
         if likely_key in allowed_keys:
             return did_you_mean(likely_key, allowed_keys)
@@ -235,21 +244,35 @@ class _Converter:
         return None
 
     def _existing_path(self, name: str, where: str) -> Path | None:
-        """Find a file from the manifest's folder, also if its path was written on Windows."""
-        portable_name = name.strip().replace("\\", "/")
-        for spelling in (name, portable_name):
-            path = self._folder / Path(spelling).expanduser()
-            if os.path.exists(path):  # Unlike Path.exists(), this never raises for a name that is too long.
-                return path
-        nearest_folder = next(parent for parent in path.parents if os.path.isdir(parent))
-        depth = len(path.parts) - len(nearest_folder.parts)
-        at_same_depth = nearest_folder.glob("/".join(["*"] * depth))
-        candidates = [os.path.relpath(candidate, self._folder) for candidate in at_same_depth]
-        # Paths in one study share most of their letters, so this asks for a closer match than `did_you_mean` does.
-        closest = difflib.get_close_matches(portable_name, candidates, n=1)
-        remedy = f"Did you mean {closest[0]!r}?" if closest else "Paths start at this file's folder."
-        self._report(where, f"there is no file {name!r}. {remedy}")
-        return None
+        path = find_file(self._folder, name)
+        if path is None:
+            self._report(where, f"there is no file {name!r}. {missing_file_remedy(self._folder, name)}")
+        return path
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    """Find a file or a folder from a TOML file's folder, also if its path was written on Windows."""
+    for spelling in (name, _portable(name)):
+        path = folder / os.path.expanduser(spelling)
+        if os.path.exists(path):  # Unlike Path.exists(), this never raises for a name that is too long.
+            return path
+    return None
+
+
+def missing_file_remedy(folder: Path, name: str) -> str:
+    """Suggest the file that was meant by a name that `find_file` did not find."""
+    path = folder / os.path.expanduser(_portable(name))
+    nearest_folder = next(parent for parent in path.parents if os.path.isdir(parent))
+    depth = len(path.parts) - len(nearest_folder.parts)
+    at_same_depth = nearest_folder.glob("/".join(["*"] * depth))
+    candidates = [os.path.relpath(candidate, folder) for candidate in at_same_depth]
+    # Paths in one study share most of their letters, so this asks for a closer match than `did_you_mean` does.
+    closest = difflib.get_close_matches(_portable(name), candidates, n=1)
+    return f"Did you mean {closest[0]!r}?" if closest else "Paths start at this file's folder."
+
+
+def _portable(name: str) -> str:
+    return name.strip().replace("\\", "/")
 
 
 def _intended_type(value: Any, alternatives: Sequence[Any]) -> Any:
