@@ -1,36 +1,29 @@
 """A scan's summary for the terminal. Its facts are worded in integrity/reporting/wording/, as a report's are."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-import pyarrow as pa
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from integrity.audit import subsets, tables
+from integrity.audit import subsets
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import AuditManifest, BenchmarkEntry, Problem
-from integrity.audit.verdicts import Verdict
 from integrity.cli.views.cutoff import verdict_line
-from integrity.formatting import one_line, place
-from integrity.reporting.evidence import HIGHLIGHT_STYLE, in_context
-from integrity.reporting.wording import capitalised, found, hosted, parts, reviewed, searched
+from integrity.cli.views.scan_leaks import Leaks
+from integrity.cli.views.scan_table import benchmark_table, style_of_totals, worst_first
+from integrity.formatting import count, one_line, place
+from integrity.reporting.wording import capitalised, corpus_side, found, hosted, new_leaks, parts, reviewed, searched
 
-_LEAKS_SHOWN = 3  # for each benchmark
+_LEAKS_PER_BENCHMARK = 3
+_LEAKS_IN_ALL = 6
 _PROBLEMS_LISTED = 10  # of each kind
-_CONTEXT_CHARACTERS = 40  # on either side of a leak
-# A longer leak is cut down to its beginning and its end.
-_LONGEST_LEAK_CHARACTERS = 320
-_LEAK_HEAD_CHARACTERS = 240
-_ELLIPSIS = " … "
-_LEAK_TAIL_CHARACTERS = _LONGEST_LEAK_CHARACTERS - _LEAK_HEAD_CHARACTERS - len(_ELLIPSIS)
 
 
 def summary(audit: Audit) -> Iterator[RenderableType]:
-    """Show each benchmark's result with its clearest leaks, then what was searched, and then where the files are."""
+    """Show the result with its clearest leaks, then what was searched, and then where the files are."""
     manifest = manifest_of(audit)
-    yield from _benchmarks(audit)
+    yield from _one_benchmark(audit) if len(manifest.benchmarks) == 1 else _several_benchmarks(audit)
     if changes := reviewed.in_brief(manifest):
         yield Text(" ".join(["An earlier review applies.", *changes]), "yellow")
     yield from map(verdict_line, manifest.cutoffs)
@@ -41,51 +34,66 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
     yield Text(one_line(manifest.signature), "dim")
 
 
-def _benchmarks(audit: Audit) -> Iterator[RenderableType]:
+def _one_benchmark(audit: Audit) -> Iterator[RenderableType]:
     manifest = manifest_of(audit)
-    items = audit.items.select(["verdict", "score", "answer_found", "documents", "reason"]).to_pydict()
-    excerpts = tables.read(audit.path, "excerpts")
-    best_excerpt_row = _best_excerpt_rows(excerpts, items["reason"])
-    leaks = [item for item in _clearest_leaks_first(items) if item in best_excerpt_row]
+    (benchmark,) = manifest.benchmarks
+    yield from _totals(benchmark, manifest)
+    yield from Leaks(audit).clearest(benchmark.name, _LEAKS_PER_BENCHMARK)
+    yield Text()
+    yield from _what_is_new(manifest)
+    yield from _corpus_side(manifest)
 
-    first_item = 0
-    for benchmark in manifest.benchmarks:
+
+def _several_benchmarks(audit: Audit) -> Iterator[RenderableType]:
+    """What a reader must not miss stands above the table, since the table may be longer than the screen."""
+    manifest = manifest_of(audit)
+    yield Text(found.across_benchmarks(manifest), style_of_totals(manifest.totals, manifest))
+    if not manifest.complete:
+        yield Text(f"INCOMPLETE: {searched.unread_files(manifest)}.", "bold red")
+    yield from _what_is_new(manifest)
+    yield from _corpus_side(manifest)
+    yield Text()
+    yield benchmark_table(manifest)
+    if leaked := parts.leaked(manifest.benchmarks, manifest):
+        yield Text(leaked)
+    if manifest.rules:
+        yield Text(found.published_rules(manifest.rules))
+    yield Text()
+    yield from _evidence_of_worst(audit)
+
+
+def _evidence_of_worst(audit: Audit) -> Iterator[RenderableType]:
+    """Share a few leaks among the worst benchmarks. Those with new leaks come first."""
+    manifest = manifest_of(audit)
+    flagged = [entry for entry in worst_first(manifest.benchmarks) if entry.contaminated or entry.suspect]
+    shown = sorted(flagged, key=lambda entry: not entry.new_leaks)[:_LEAKS_IN_ALL]
+    leaks = Leaks(audit)
+    for benchmark in shown:
         yield from _totals(benchmark, manifest)
-        its_items = range(first_item, first_item + benchmark.items)
-        its_leaks = [item for item in leaks if item in its_items]
-        for item in its_leaks[:_LEAKS_SHOWN]:
-            (excerpt,) = excerpts.slice(best_excerpt_row[item], 1).to_pylist()
-            is_suspect = items["verdict"][item] == Verdict.SUSPECT
-            yield Text()
-            yield from _leak(excerpt, suspicion=items["reason"][item] if is_suspect else None)
+        yield from leaks.clearest(benchmark.name, min(_LEAKS_PER_BENCHMARK, _LEAKS_IN_ALL // len(shown)))
         yield Text()
-        first_item += benchmark.items
+    if others := len(flagged) - len(shown):
+        yield Text(f"The report has the evidence for these and {count(others, 'more benchmark')}.")
 
 
-def _best_excerpt_rows(excerpts: pa.Table, reasons: Sequence[str | None]) -> dict[int, int]:
-    """Pick each item's excerpt: the best of those whose doubt is the item's reason, or else the best of all."""
-    rows = list(enumerate(zip(excerpts["item"].to_pylist(), excerpts["doubt"].to_pylist(), strict=True)))
-    rows.reverse()  # An item's excerpts are listed with the best first, and the last one written here stays.
-    best = {item: row for row, (item, _) in rows}
-    return best | {item: row for row, (item, doubt) in rows if doubt == reasons[item]}
+def _what_is_new(manifest: AuditManifest) -> Iterator[Text]:
+    if sentence := new_leaks.since_baseline(manifest):
+        yield Text(one_line(sentence), "bold red" if any(entry.new_leaks for entry in manifest.benchmarks) else "")
 
 
-def _clearest_leaks_first(items: dict[str, list[Any]]) -> list[int]:
-    """List the contaminated items and then the suspect ones, each by score, answer and number of documents."""
-
-    def clarity(item: int) -> tuple[bool, float, bool, int]:
-        is_contaminated = items["verdict"][item] == Verdict.CONTAMINATED
-        return is_contaminated, items["score"][item], items["answer_found"][item], items["documents"][item]
-
-    flagged_verdicts = (Verdict.CONTAMINATED, Verdict.SUSPECT)
-    flagged = [item for item, verdict in enumerate(items["verdict"]) if verdict in flagged_verdicts]
-    return sorted(flagged, key=clarity, reverse=True)
+def _corpus_side(manifest: AuditManifest) -> Iterator[RenderableType]:
+    if sentence := corpus_side.cost_of_cleaning(manifest):
+        yield Text(sentence)
+    if sources := corpus_side.leaking_sources(manifest):
+        yield Text(f"{corpus_side.LEAKING_SOURCES}:")
+        for source in sources:
+            yield Padding.indent(Text(one_line(source)), 2)
 
 
 def _totals(benchmark: BenchmarkEntry, manifest: AuditManifest) -> Iterator[Text]:
     headline = Text.assemble(
         (f"{one_line(searched.benchmark_with_split(benchmark))}: ", "bold"),
-        (found.contaminated_items(benchmark, manifest), _headline_style(benchmark, manifest)),
+        (found.contaminated_items(benchmark, manifest), style_of_totals(benchmark, manifest)),
     )
     if benchmark.contaminated:
         headline.append(f", {found.answers(benchmark, manifest)}")
@@ -95,37 +103,6 @@ def _totals(benchmark: BenchmarkEntry, manifest: AuditManifest) -> Iterator[Text
         yield Text(f"  {leaked}")
     if rules := [rule for rule in manifest.rules if rule.benchmark == benchmark.name]:
         yield Text(f"  {found.published_rules(rules)}")
-
-
-def _headline_style(benchmark: BenchmarkEntry, manifest: AuditManifest) -> str:
-    """Green is kept for a benchmark whose items are all clean in a corpus that was all read."""
-    if benchmark.contaminated:
-        return "bold red"
-    if manifest.complete and not manifest.hosted and benchmark.clean == benchmark.items:
-        return "bold green"
-    return "bold yellow"
-
-
-def _leak(excerpt: dict[str, Any], suspicion: str | None) -> Iterator[RenderableType]:
-    yield Text.assemble(
-        (f"  item {one_line(excerpt['id'])}", "bold"),
-        f", {one_line(found.match(excerpt, suspicion))}: ",
-        (one_line(place(excerpt["shard"], excerpt["row"], excerpt["last_row"])), "cyan"),
-    )
-    if excerpt["text"]:  # A match that only an index's fingerprints found has none.
-        yield Padding.indent(_shortened_excerpt(excerpt), 4)
-
-
-def _shortened_excerpt(excerpt: dict[str, Any]) -> Text:
-    """Cut an excerpt down to a few lines. Its surroundings are cut between words."""
-    before, text, after = (one_line(excerpt[name]) for name in ("before", "text", "after"))
-    if len(text) > _LONGEST_LEAK_CHARACTERS:
-        text = text[:_LEAK_HEAD_CHARACTERS] + _ELLIPSIS + text[-_LEAK_TAIL_CHARACTERS:]
-    if len(before) > _CONTEXT_CHARACTERS:
-        before = "…" + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if len(after) > _CONTEXT_CHARACTERS:
-        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "…"
-    return in_context(before, Text(text, HIGHLIGHT_STYLE), after)
 
 
 def _canaries(manifest: AuditManifest) -> Iterator[Text]:

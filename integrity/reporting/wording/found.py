@@ -19,6 +19,14 @@ def headline(manifest: AuditManifest) -> str:
     return capitalised(contaminated_items(manifest.totals, manifest))
 
 
+def across_benchmarks(manifest: AuditManifest) -> str:
+    """The result of several benchmarks, as in "3 of 40 items contaminated (7.5%), in 2 of 5 benchmarks."."""
+    benchmarks = count(len(manifest.benchmarks), "benchmark")
+    if affected := sum(bool(benchmark.contaminated) for benchmark in manifest.benchmarks):
+        benchmarks = f"{affected:,} of {benchmarks}"
+    return f"{headline(manifest)}, in {benchmarks}."
+
+
 def contaminated_items(totals: Totals, manifest: AuditManifest) -> str:
     """How many items are contaminated. After an incomplete scan or a hosted search, that is only a lower bound."""
     is_whole_count = manifest.complete and not manifest.hosted
