@@ -120,10 +120,12 @@ def scan(
     """Find a benchmark's items in training corpora."""
     from integrity.workflows.arguments import as_paths
     from integrity.workflows.scan import scan as run_scan
+    from integrity.workflows.scan.suite import refuse_suite_as_benchmark
     from integrity.workflows.shares import ShareResult
 
     corpora = corpus or []
     if suite is None and not corpora:
+        refuse_suite_as_benchmark(benchmark or "")
         context_of_command.fail(f"Missing argument '{'BENCHMARK' if benchmark is None else 'CORPUS'}'.")
     if suite is not None and benchmark is not None:  # A suite names the benchmarks, so every argument is a corpus.
         benchmark, corpora = None, [benchmark, *corpora]

@@ -15,6 +15,7 @@ PAGES_AFTER_THE_DEMO = [
     "docs/registry.md",
     "docs/reports.md",
     "docs/reviews.md",
+    "docs/suites.md",
 ]
 
 

@@ -98,6 +98,13 @@ def test_a_registry_file_opens(cli, stored):
         assert "2025-03-04" in cli("cutoff", "bench", "--model", model, "--registry", stored / "registry.toml").out
 
 
+def test_a_suite_file_opens(tmp_path):
+    stored = shutil.copytree(Path(__file__).with_name("2"), tmp_path / "stored")
+    audit = integrity.scan(suite=stored / "suite.toml")
+    assert {name: totals["contaminated"] for name, totals in audit.benchmarks.items()} == {"named": 2, "guessed": 2}
+    assert audit.gate_failures == ("2 of the 3 items of guessed are contaminated, which is above 1%.",)
+
+
 def test_format_2_keeps_the_parts_that_were_found():
     audit = integrity.open_audit(Path(__file__).with_name("2") / "audit")
     assert audit.items["solution_found"].to_pylist() == [True, False, False]

@@ -22,7 +22,7 @@ from integrity.workflows.benchmark_source import are_names
 from integrity.workflows.incomplete import IncompleteWarning
 from integrity.workflows.scan.execute import execute
 from integrity.workflows.scan.request import Request, rewording_settings
-from integrity.workflows.scan.suite import Suite, read_suite
+from integrity.workflows.scan.suite import Suite, read_suite, refuse_suite_as_benchmark
 from integrity.workflows.shares import ShareResult
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ def scan(
     is taken.
 
     `suite` is a suite file, which takes the place of `benchmark`. `corpus`, and any keyword that the top of the file
-    has too, replace what the file says.
+    has too, replace what the file says. Fields, `split` and `subset` then apply to `more_benchmarks` alone.
 
     A corpus such as "infini-gram:v4_piletrain_llama" is a hosted index. Its server logs the phrases that it is asked
     for, so it is refused without `send_items=True`.
@@ -161,7 +161,8 @@ def scan(
     wanted = Wanted.from_flags(split, subset)
     from_suite = Suite() if suite is None else read_suite(as_path(suite, "suite"))
     if suite is not None:
-        _refuse_beside_suite(benchmark, fields, wanted)
+        _refuse_beside_suite(benchmark, more_benchmarks, fields, wanted)
+        _note_overlap_with_suite(suite, from_suite, corpus, fail_above)
     gates = Gates(
         from_suite.gate if fail_above is None else Gate.parse(fail_above),
         {entry.name: entry.gate for entry in from_suite.benchmarks if entry.gate},
@@ -233,15 +234,26 @@ def _benchmark_sources(benchmark: Any) -> list[Any]:
     if are_names(benchmark):
         return list(benchmark)
     paths, records = paths_or_records(benchmark, strictly=True)
+    for path in paths:
+        refuse_suite_as_benchmark(path)
     return paths or [records]
 
 
-def _refuse_beside_suite(benchmark: Any, fields: Fields, wanted: Wanted) -> None:
+def _refuse_beside_suite(benchmark: Any, more_benchmarks: Sequence[Any], fields: Fields, wanted: Wanted) -> None:
     """Refuse the arguments that describe one benchmark, since it would be a guess which of the suite's is meant."""
     if benchmark is not None:
         raise InputError(
             "A suite names its own benchmarks. Give a corpus as `corpus`, and others as `more_benchmarks`."
         )
     for key, value in (fields.described() | dataclasses.asdict(wanted)).items():
-        if value:
+        if value and not more_benchmarks:
             raise InputError(f"--{key} cannot be given with a suite. Write the key `{key}` in the benchmark's table.")
+
+
+def _note_overlap_with_suite(path: object, suite: Suite, corpus: Any, fail_above: str | float | None) -> None:
+    """Say which of the two counts, where an argument and the suite disagree and the summary would not show it."""
+    if corpus is not None and suite.corpora:
+        logger.info(f"Scanning what was given in place of the corpora of {path}.")
+    with_own_limit = [entry.name for entry in suite.benchmarks if entry.gate]
+    if fail_above is not None and with_own_limit:
+        logger.warning(f"--fail-above does not apply to {', '.join(with_own_limit)}: see the limit of each in {path}.")

@@ -14,13 +14,14 @@ from integrity.benchmark.selection.select import NotOfferedError
 from integrity.errors import InputError
 from integrity.workflows.benchmark_source import CatalogueName, load_benchmark, with_groups_expanded
 from integrity.workflows.scan.suite import SuiteBenchmark
+from integrity.workflows.toml_schema import refuse_problems
 
-_FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|subset)\b")
+_FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|subset)\b( all\b)?")
 
 
 def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
     """Load each benchmark. Those of a suite come first, and have their own names and settings."""
-    of_suite = [_load_from_suite(source) for source in sources if isinstance(source, SuiteBenchmark)]
+    of_suite = _load_suite([source for source in sources if isinstance(source, SuiteBenchmark)])
     outside = [source for source in sources if not isinstance(source, SuiteBenchmark)]
     others = _load_with_flags(with_groups_expanded(outside), asked, wanted)
     names_in_suite = {selected.benchmark.name for selected in of_suite}
@@ -33,19 +34,33 @@ def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> li
     return [*of_suite, *others]
 
 
+def _load_suite(entries: Sequence[SuiteBenchmark]) -> list[SelectedBenchmark]:
+    """Load a suite's benchmarks. All that cannot be loaded are named at once, so that one edit mends the file."""
+    loaded, problems = [], []
+    for entry in entries:
+        try:
+            loaded.append(_load_from_suite(entry))
+        except InputError as error:
+            problems.append(f"benchmarks.{entry.name}: {_with_keys_for_flags(str(error))}")
+    if problems:
+        refuse_problems(entries[0].suite_path, problems)
+    return loaded
+
+
 def _load_from_suite(entry: SuiteBenchmark) -> SelectedBenchmark:
-    try:
-        selected = load_benchmark(entry.path or CatalogueName(entry.name, entry.revision), entry.fields, entry.wanted)
-    except InputError as error:
-        raise InputError(f"{entry.place}: {_with_keys_for_flags(str(error))}") from None
+    selected = load_benchmark(entry.path or CatalogueName(entry.name, entry.revision), entry.fields, entry.wanted)
     warnings = tuple(map(_with_keys_for_flags, selected.benchmark.warnings))
-    benchmark = dataclasses.replace(selected.benchmark, name=entry.name, warnings=warnings)
-    return selected._replace(benchmark=benchmark, former_name=entry.name)
+    notes = list(map(_with_keys_for_flags, selected.selection.notes))
+    return selected._replace(
+        benchmark=dataclasses.replace(selected.benchmark, name=entry.name, warnings=warnings),
+        selection=dataclasses.replace(selected.selection, notes=notes),
+        former_name=entry.name,
+    )
 
 
 def _with_keys_for_flags(message: str) -> str:
     """Reword a remedy for a suite, where a key of the benchmark's table does what a flag does elsewhere."""
-    return _FLAG_THAT_IS_A_KEY.sub(r"the key `\1`", message)
+    return _FLAG_THAT_IS_A_KEY.sub(lambda flag: f'`{flag[1]} = "all"`' if flag[2] else f"the key `{flag[1]}`", message)
 
 
 def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:

@@ -1,5 +1,6 @@
 """Reads a suite file, which holds the benchmarks of a scan with their own settings. docs/suites.md describes it."""
 
+import dataclasses
 import glob
 import os
 from dataclasses import dataclass, field
@@ -29,6 +30,11 @@ _LIKELY_KEYS = {
     "prompt": "question",
     "tasks": "benchmarks",
     "threshold": "fail_above",
+}
+_FLAGS_WITHOUT_KEYS = ("baseline", "canary", "model", "output", "registry", "reworded", "rules", "tokenizer", "workers")
+_REMEDIES = {
+    "name": "A benchmark has the name of its table, as in [benchmarks.NAME].",
+    **{flag: f"Give --{flag} on the command line." for flag in _FLAGS_WITHOUT_KEYS},
 }
 
 
@@ -71,7 +77,7 @@ class SuiteBenchmark:
     fields: Fields
     wanted: Wanted
     gate: Gate | None
-    place: str  # the file and the table, for messages
+    suite_path: Path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +94,7 @@ class Suite:
 
 def read_suite(path: Path) -> Suite:
     """Read a suite file. Raises `InputError` with every mistake in it."""
-    file = read_with_schema(path, _SuiteFile, FORMAT_VERSION, likely_keys=_LIKELY_KEYS)
+    file = read_with_schema(path, _SuiteFile, FORMAT_VERSION, likely_keys=_LIKELY_KEYS, remedies=_REMEDIES)
     refuse_problems(path, _problems(file))
     return Suite(
         benchmarks=tuple(_benchmark(name, table, path) for name, table in file.benchmarks.items()),
@@ -98,6 +104,12 @@ def read_suite(path: Path) -> Suite:
         decisions=_path_from(path.parent, file.decisions) if file.decisions else None,
         gate=None if file.fail_above is None else Gate.parse(file.fail_above),
     )
+
+
+def refuse_suite_as_benchmark(path: str) -> None:
+    """Raise `InputError` for a TOML file that stands where a benchmark belongs."""
+    if path.lower().endswith(".toml"):
+        raise InputError(f"{path}: a TOML file is not a benchmark. If it is a suite, give it as --suite {path}.")
 
 
 def _problems(file: _SuiteFile) -> list[str]:
@@ -112,6 +124,11 @@ def _problems(file: _SuiteFile) -> list[str]:
         limits[f"benchmarks.{name}.fail_above"] = table.fail_above
         if not name.strip():
             problems.append("benchmarks: one of them has no name. Write it as [benchmarks.NAME].")
+        problems += [
+            f"benchmarks.{name}.{key}: is empty. Give it a value, or remove it."
+            for key, value in dataclasses.asdict(table).items()
+            if value in ("", ("",)) and key != "fail_above"
+        ]
         if table.path and table.revision:
             problems.append(f"benchmarks.{name}: a revision is for a benchmark of the catalogue. Remove it, or `path`.")
     for key, limit in limits.items():
@@ -137,7 +154,7 @@ def _benchmark(name: str, table: _BenchmarkTable, suite_path: Path) -> SuiteBenc
         ),
         wanted=Wanted.from_flags(table.split, table.subset),
         gate=None if table.fail_above is None else Gate.parse(table.fail_above),
-        place=f"{suite_path}: benchmarks.{name}",
+        suite_path=suite_path,
     )
 
 
