@@ -17,6 +17,8 @@ from integrity.reporting.wording import capitalised, corpus_side, found, hosted,
 
 _LEAKS_PER_BENCHMARK = 3
 _LEAKS_IN_ALL = 6
+# With more benchmarks, the summary's top scrolls out of sight, and the signature, which names each, fills the screen.
+_MOST_BENCHMARKS_IN_SHORT_SUMMARY = 8
 _PROBLEMS_LISTED = 10  # of each kind
 
 
@@ -28,10 +30,13 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
         yield Text(" ".join(["An earlier review applies.", *changes]), "yellow")
     yield from map(verdict_line, manifest.cutoffs)
     yield from _canaries(manifest)
+    is_long = len(manifest.benchmarks) > _MOST_BENCHMARKS_IN_SHORT_SUMMARY
+    if is_long:
+        yield _headline(manifest)
     yield from _searched(manifest)
     clean_folder = audit.path / subsets.FOLDERS[manifest.complete]
     yield Text(one_line(f"Report: {audit.path / 'report.html'}. Clean items: {clean_folder}"))
-    yield Text(one_line(manifest.signature), "dim")
+    yield Text("The scan's signature is in audit.json." if is_long else one_line(manifest.signature), "dim")
 
 
 def _one_benchmark(audit: Audit) -> Iterator[RenderableType]:
@@ -47,7 +52,7 @@ def _one_benchmark(audit: Audit) -> Iterator[RenderableType]:
 def _several_benchmarks(audit: Audit) -> Iterator[RenderableType]:
     """What a reader must not miss stands above the table, since the table may be longer than the screen."""
     manifest = manifest_of(audit)
-    yield Text(found.across_benchmarks(manifest), style_of_totals(manifest.totals, manifest))
+    yield _headline(manifest)
     if not manifest.complete:
         yield Text(f"INCOMPLETE: {searched.unread_files(manifest)}.", "bold red")
     yield from _what_is_new(manifest)
@@ -60,6 +65,10 @@ def _several_benchmarks(audit: Audit) -> Iterator[RenderableType]:
         yield Text(found.published_rules(manifest.rules))
     yield Text()
     yield from _evidence_of_worst(audit)
+
+
+def _headline(manifest: AuditManifest) -> Text:
+    return Text(found.across_benchmarks(manifest), style_of_totals(manifest.totals, manifest))
 
 
 def _evidence_of_worst(audit: Audit) -> Iterator[RenderableType]:

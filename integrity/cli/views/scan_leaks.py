@@ -15,6 +15,7 @@ from integrity.audit.verdicts import Verdict
 from integrity.formatting import one_line, place
 from integrity.reporting.evidence import HIGHLIGHT_STYLE, in_context
 from integrity.reporting.wording import found
+from integrity.reporting.wording.documents import describe_document
 
 _CONTEXT_CHARACTERS = 40  # on either side of a leak
 # A longer leak is cut down to its beginning and its end.
@@ -78,6 +79,7 @@ def _leak(excerpt: dict[str, Any], suspicion: str | None, *, is_new: bool) -> It
         (", new" if is_new else "", "bold red"),
         f", {one_line(found.match(excerpt, suspicion))}: ",
         (one_line(place(excerpt["shard"], excerpt["row"], excerpt["last_row"])), "cyan"),
+        one_line(f" ({document})") if (document := describe_document(excerpt)) else "",
     )
     if excerpt["text"]:  # A match that only an index's fingerprints found has none.
         yield Padding.indent(_shortened_excerpt(excerpt), 4)

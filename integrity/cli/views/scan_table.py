@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from rich.table import Table
+from rich.text import Text
 
 from integrity.audit.manifest import AuditManifest, BenchmarkEntry, Totals
 from integrity.cli.views.grid import grid
-from integrity.formatting import percent
+from integrity.formatting import one_line, percent
 
 _WIDEST_PERCENTAGE = len(">99.9%")
 
@@ -34,12 +35,12 @@ def benchmark_table(manifest: AuditManifest) -> Table:
     """Give each benchmark a row, the worst first."""
     benchmarks = worst_first(manifest.benchmarks)
     rows = [_cells(benchmark, manifest) for benchmark in benchmarks]
-    table = grid(list(rows[0]), [list(row.values()) for row in rows])
+    table = grid(list(rows[0]), [])
     table.padding = (0, 0, 0, 1)
     for numbers in table.columns[1:]:
         numbers.no_wrap = True  # In a narrow terminal, it is the names that give way.
-    for row, benchmark in zip(table.rows, benchmarks, strict=True):
-        row.style = "red" if benchmark.contaminated else None
+    for row, benchmark in zip(rows, benchmarks, strict=True):
+        table.add_row(*map(Text, row.values()), style="red" if benchmark.contaminated else None)
     return table
 
 
@@ -47,7 +48,7 @@ def _cells(benchmark: BenchmarkEntry, manifest: AuditManifest) -> dict[str, str]
     """Return a row's cells by their headings."""
     share = percent(benchmark.contaminated, benchmark.items)
     cells = {
-        "benchmark": f"{benchmark.name} ({benchmark.split})" if benchmark.split else benchmark.name,
+        "benchmark": one_line(f"{benchmark.name} ({benchmark.split})" if benchmark.split else benchmark.name),
         ">items": f"{benchmark.items:,}",
         ">contaminated": f"{benchmark.contaminated:,} {share:>{_WIDEST_PERCENTAGE}}",
     }
