@@ -70,6 +70,14 @@ def test_an_incomplete_scan_says_so_above_the_table(suite, tmp_path):
     assert screen[2] == "Cleaning would remove 3 of the 4 documents read so far."
 
 
+def test_what_is_new_stands_at_the_top_has_a_column_and_is_shown_first(suite):
+    baseline = integrity.scan(suite=suite, corpus=[LEAK])
+    screen = [" ".join(line.split()) for line in on_screen(integrity.scan(suite=suite, baseline=baseline))]
+    assert screen[1].startswith("1 new leak since the baseline")
+    assert "roofs 3 1 33.3% 1 0 1 2" in screen[:SCREEN_LINES]
+    assert next(line for line in screen if line.startswith("item ")).startswith("item 0, new, ")
+
+
 def test_the_notes_of_many_benchmarks_do_not_fill_the_screen(cli, suite):
     assert len(cli("scan", "--suite", suite).err.splitlines()) <= 3
 

@@ -3,6 +3,7 @@
 import pytest
 
 import integrity
+from integrity.workflows.benchmark_source import CatalogueName
 from integrity.workflows.scan.suite import read_suite
 from tests.samples import ABSENT, ITEMS, LEAK, OTHER, filler, lines, put
 
@@ -68,6 +69,20 @@ def test_one_repository_can_be_listed_once_for_each_split_and_subset(tmp_path):
     )
     audit = integrity.scan(suite=suite, corpus=[LEAK, OTHER])
     assert verdicts_of(audit) == [("boats", "contaminated"), ("roofs", "clean"), ("practice", "contaminated")]
+
+
+def test_a_name_is_the_catalogues_unless_a_file_beside_the_suite_has_it(tmp_path):
+    local = put(tmp_path / "mmlu" / "test.jsonl", lines(ITEMS)).parent
+    suite = put(
+        tmp_path / "suite.toml",
+        """[benchmarks]
+        gsm8k = {}
+        practice = { path = "gsm8k", split = "train" }
+        mmlu = {}
+        published = { path = "mmlu", revision = "main" }""",
+    )
+    sources = [benchmark.source for benchmark in read_suite(suite).benchmarks]
+    assert sources == [CatalogueName("gsm8k"), CatalogueName("gsm8k"), local, CatalogueName("mmlu", "main")]
 
 
 def test_flags_replace_the_top_of_the_file_and_say_so(cli, suite, tmp_path):

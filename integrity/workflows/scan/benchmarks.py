@@ -12,7 +12,7 @@ from integrity.benchmark.load import SelectedBenchmark
 from integrity.benchmark.selection import Wanted
 from integrity.benchmark.selection.select import NotOfferedError
 from integrity.errors import InputError
-from integrity.workflows.benchmark_source import CatalogueName, load_benchmark, with_groups_expanded
+from integrity.workflows.benchmark_source import load_benchmark, with_groups_expanded
 from integrity.workflows.scan.suite import SuiteBenchmark
 from integrity.workflows.toml_schema import refuse_problems
 
@@ -48,7 +48,7 @@ def _load_suite(entries: Sequence[SuiteBenchmark]) -> list[SelectedBenchmark]:
 
 
 def _load_from_suite(entry: SuiteBenchmark) -> SelectedBenchmark:
-    selected = load_benchmark(entry.path or CatalogueName(entry.name, entry.revision), entry.fields, entry.wanted)
+    selected = load_benchmark(entry.source, entry.fields, entry.wanted)
     warnings = tuple(map(_with_keys_for_flags, selected.benchmark.warnings))
     notes = list(map(_with_keys_for_flags, selected.selection.notes))
     return selected._replace(

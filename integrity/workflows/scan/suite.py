@@ -2,6 +2,7 @@
 
 import dataclasses
 import glob
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,8 +12,12 @@ from integrity.benchmark.fields import Fields
 from integrity.benchmark.selection import Wanted
 from integrity.errors import InputError
 from integrity.hosted.services import is_hosted
+from integrity.registry.catalogue import entries
 from integrity.workflows.arguments import as_tuple
-from integrity.workflows.toml_schema import read_with_schema, refuse_problems
+from integrity.workflows.benchmark_source import CatalogueName
+from integrity.workflows.toml_schema import find_file, missing_file_remedy, read_with_schema, refuse_problems
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _STANDARD_INPUT = "-"
@@ -42,7 +47,7 @@ _REMEDIES = {
 class _BenchmarkTable:
     """What a `[benchmarks.NAME]` table may say."""
 
-    path: Path | None = None
+    path: str | None = None  # or a name in the catalogue
     revision: str | None = None
     split: str | None = None
     subset: tuple[str, ...] = ()
@@ -72,8 +77,7 @@ class SuiteBenchmark:
     """One benchmark of a suite, with the settings that apply to it alone."""
 
     name: str
-    path: Path | None  # None if the catalogue is to find it by its name
-    revision: str | None
+    source: Path | CatalogueName
     fields: Fields
     wanted: Wanted
     gate: Gate | None
@@ -95,7 +99,7 @@ class Suite:
 def read_suite(path: Path) -> Suite:
     """Read a suite file. Raises `InputError` with every mistake in it."""
     file = read_with_schema(path, _SuiteFile, FORMAT_VERSION, likely_keys=_LIKELY_KEYS, remedies=_REMEDIES)
-    refuse_problems(path, _problems(file))
+    refuse_problems(path, _problems(file, path.parent))
     return Suite(
         benchmarks=tuple(_benchmark(name, table, path) for name, table in file.benchmarks.items()),
         corpora=tuple(_corpus_from(path.parent, corpus) for corpus in file.corpora),
@@ -112,7 +116,7 @@ def refuse_suite_as_benchmark(path: str) -> None:
         raise InputError(f"{path}: a TOML file is not a benchmark. If it is a suite, give it as --suite {path}.")
 
 
-def _problems(file: _SuiteFile) -> list[str]:
+def _problems(file: _SuiteFile, folder: Path) -> list[str]:
     """List the mistakes in values that have the right type."""
     problems = []
     if not file.benchmarks:
@@ -129,8 +133,12 @@ def _problems(file: _SuiteFile) -> list[str]:
             for key, value in dataclasses.asdict(table).items()
             if value in ("", ("",)) and key != "fail_above"
         ]
-        if table.path and table.revision:
-            problems.append(f"benchmarks.{name}: a revision is for a benchmark of the catalogue. Remove it, or `path`.")
+        if table.path and not entries.find_task(table.path):
+            if not find_file(folder, table.path):
+                remedy = missing_file_remedy(folder, table.path)
+                problems.append(f"benchmarks.{name}.path: there is no file {table.path!r}. {remedy}")
+            elif table.revision:
+                problems.append(f"benchmarks.{name}: a revision is for a benchmark of the catalogue. Remove it.")
     for key, limit in limits.items():
         try:
             if limit is not None:
@@ -143,8 +151,7 @@ def _problems(file: _SuiteFile) -> list[str]:
 def _benchmark(name: str, table: _BenchmarkTable, suite_path: Path) -> SuiteBenchmark:
     return SuiteBenchmark(
         name=name,
-        path=table.path,
-        revision=table.revision,
+        source=_source(name, table, suite_path.parent),
         fields=Fields(
             question=table.question,
             answer=table.answer,
@@ -156,6 +163,15 @@ def _benchmark(name: str, table: _BenchmarkTable, suite_path: Path) -> SuiteBenc
         gate=None if table.fail_above is None else Gate.parse(table.fail_above),
         suite_path=suite_path,
     )
+
+
+def _source(name: str, table: _BenchmarkTable, folder: Path) -> Path | CatalogueName:
+    """As on the command line, a file or a folder wins over a name in the catalogue."""
+    written = table.path or name
+    path = None if table.revision else find_file(folder, written)
+    if path and not table.path:
+        logger.info(f"{name}: reading {path}, which has that name.")
+    return path or CatalogueName(written, table.revision)
 
 
 def _corpus_from(folder: Path, corpus: str) -> str:
