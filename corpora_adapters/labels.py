@@ -108,7 +108,7 @@ class Labeller:
 
         # `--keep-field url` asks for the URL, wherever the record has it.
         by_role = {Role.ID.value: document_id, Role.URL.value: url, Role.SOURCE.value: source}
-        found = tuple((path, value) for path in self.paths if (value := kept.get(path) or by_role.get(path)))
+        found = tuple((path, text) for path in self.paths if (text := kept.get(path) or by_role.get(path)))
         fields = tuple(_paths_of(record)) if len(found) < len(self.paths) else ()
         return Labels(document_id, url, source, found, fields)
 
