@@ -128,7 +128,8 @@ def scan(
         refuse_suite_as_benchmark(benchmark or "")
         context_of_command.fail(f"Missing argument '{'BENCHMARK' if benchmark is None else 'CORPUS'}'.")
     if suite is not None and benchmark is not None:  # A suite names the benchmarks, so every argument is a corpus.
-        benchmark, corpora = None, [benchmark, *corpora]
+        corpora = [benchmark, *corpora]
+        benchmark = None
     result = run_scan(
         benchmark,
         as_paths(corpora) or None,

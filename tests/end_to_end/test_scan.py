@@ -49,6 +49,7 @@ def test_a_scan_prints_its_summary_and_writes_the_audit(cli, bench, corpus, tmp_
         "subject": "",
         "solution_found": False,
         "passage_found": False,
+        "new": None,
     }
     assert pq.read_table(audit / "matches.parquet")["row"].to_pylist() == [1, 2]
     assert json.loads((audit / "clean" / "bench.ids.json").read_text()) == ["other", "absent"]
