@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from integrity.workflows.review import review
     from integrity.workflows.sample import Sampled, sample
     from integrity.workflows.scan import scan
+    from integrity.workflows.scanner import Scanner
 
 __all__ = [
     "Agreement",
@@ -38,6 +39,7 @@ __all__ = [
     "InputError",
     "Perturbed",
     "Sampled",
+    "Scanner",
     "agreement",
     "check",
     "clean",
@@ -72,6 +74,7 @@ _NAMES_BY_MODULE = {
     "workflows.review": ("review",),
     "workflows.sample": ("Sampled", "sample"),
     "workflows.scan": ("scan",),
+    "workflows.scanner": ("Scanner",),
 }
 
 
