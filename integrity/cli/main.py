@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -39,10 +40,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for main_command in (scan, compare, cutoff, check):
-    app.command(rich_help_panel="Main commands")(main_command)
-for other_command in (report, review, diff, clean, index, perturb, sample, agreement, registry, demo):
-    app.command(rich_help_panel="More commands")(other_command)
+_COMMANDS_BY_QUESTION: dict[str, list[Callable[..., None]]] = {
+    "Which test items are in the training data?": [demo, scan, report, review, diff, clean, index],
+    "Has this model seen this benchmark?": [cutoff, registry],
+    "Does the result hold, and is it significant?": [compare, perturb, sample, agreement],
+    "Is this data set or experiment fit to release?": [check],
+}
+for question, commands in _COMMANDS_BY_QUESTION.items():
+    for command_function in commands:
+        app.command(rich_help_panel=question)(command_function)
 
 
 def _print_version(asked: bool) -> None:
