@@ -166,6 +166,13 @@ def test_a_typed_line_applies_only_once_it_has_keys(cli, audit):
     assert flagged(scan()) == {"other"}
 
 
+def test_a_table_from_a_spreadsheet_applies_and_an_empty_file_is_noticed(cli, audit):
+    put(Path("typed.csv"), "\ufeffBenchmark;ID;Verdict\r\nquiz ; leak;CLEAN\r\n;;\r\nquiz;nobody;clean\r\n")
+    assert "no items with the id 'quiz:nobody'" in cli("review", "audit", "typed.csv").err
+    assert flagged(integrity.open_audit("audit")) == {"other"}
+    assert "has no decisions" in cli("review", "audit", put(Path("empty.jsonl"), "")).err
+
+
 def test_bad_lines_are_named_and_change_nothing(cli, audit):
     good = json.dumps(about_item(audit, 0, "clean"))
     for bad, message in [

@@ -87,7 +87,7 @@ def _check_names(values: Mapping[str, Any], place: str) -> None:
     known = Decision.__struct_fields__
     for name in values:
         if name not in known:
-            likely = difflib.get_close_matches(name, known, n=1)
+            likely = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
             remedy = f"Did you mean {likely[0]!r}?" if likely else f"Its keys are {', '.join(known)}."
             raise InputError(f"{place}: a decision has no key {name!r:.60}. {remedy}")
     for name in ("id", "verdict"):

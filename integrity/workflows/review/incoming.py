@@ -22,7 +22,11 @@ def read_given(decisions: "str | os.PathLike[str] | Iterable[Mapping[str, Any]] 
     if decisions is None:
         return []
     if isinstance(decisions, str | os.PathLike) or not isinstance(decisions, Iterable):
-        return read_decisions(as_path(decisions, "decisions"))
+        path = as_path(decisions, "decisions")
+        given = read_decisions(path)
+        if not given:
+            logger.warning(f"{path} has no decisions.")
+        return given
     records = [decisions] if isinstance(decisions, Mapping) else decisions
     return [parse_decision(record, f"decisions[{position}]") for position, record in enumerate(records)]
 
@@ -35,7 +39,8 @@ def with_keys(given: Sequence[Decision], audit: Audit, maker: DecisionMaker) -> 
             keyed[decision] = decision
             continue
         try:
-            item = find_item(audit, f"{decision.benchmark}:{decision.id}" if decision.benchmark else decision.id)
+            benchmark, item_id = decision.benchmark.strip(), decision.id.strip()
+            item = find_item(audit, f"{benchmark}:{item_id}" if benchmark else item_id)
         except InputError as error:
             logger.warning("a decision without keys was not applied. %s", error)
             continue
