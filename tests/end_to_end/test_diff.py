@@ -210,7 +210,9 @@ def rescan(cli, bench):
 
 
 def test_the_baseline_may_be_the_folder_that_is_written(rescan):
-    assert (rescan().code, new_ids("audit")) == (1, ["other"])
+    outcome = rescan()
+    assert (outcome.code, new_ids("audit")) == (1, ["other"])
+    assert "1 new leak since the baseline" in outcome.out
     assert (rescan().code, new_ids("audit")) == (0, [])
 
 
