@@ -12,6 +12,7 @@ from integrity.comparison.remarks import Remarks, first_few
 from integrity.errors import InputError
 from integrity.scores.columns import ID_COLUMNS, column_named
 from integrity.scores.join import Side, join
+from integrity.scores.reducers import reduce_rows
 from integrity.scores.system import System
 from integrity.scores.values import as_id
 from integrity.stats.estimate import Values
@@ -50,11 +51,10 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
     ids = list(item_numbers)
 
     rows_per_item = np.bincount(item_of_row)
-    statistics = np.zeros((len(ids), system.statistics.shape[1]))
-    np.add.at(statistics, item_of_row, system.statistics[kept_rows])
-    statistics /= rows_per_item[:, None]
+    statistics = reduce_rows(system, kept_rows, item_of_row)
     by_prompt = _scores_by_prompt(system, kept_rows, item_of_row, remarks)
-    _remark_on_repeats(system.name, ids, rows_per_item, remarks)
+    if system.reducer == "mean":
+        _remark_on_repeats(system.name, ids, rows_per_item, remarks)
 
     first_rows = kept_rows[np.unique(item_of_row, return_index=True)[1]]
     item_records = [records[row] for row in first_rows]
@@ -99,7 +99,7 @@ def _scored_rows(system: System, mask: Values, remarks: Remarks) -> Values:
 
 
 def _scores_by_prompt(system: System, kept_rows: Values, item_of_row: Values, remarks: Remarks) -> dict[str, Values]:
-    if not system.prompts or system.function is not plain_mean:
+    if not system.prompts or system.function is not plain_mean or system.reducer != "mean":
         return {}
     prompts, prompt_of_row = np.unique(np.array(system.prompts)[kept_rows], return_inverse=True)
     sums = np.zeros((item_of_row.max() + 1, len(prompts), system.statistics.shape[1]))

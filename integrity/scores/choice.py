@@ -1,5 +1,6 @@
 """Chooses one of the several metrics, filters or splits that a file holds."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -12,6 +13,9 @@ USUAL_METRICS = (
     "reward", "value", "result",
 )  # fmt: skip
 """The names that a file's main metric tends to have, as `name_key` spells them. The likeliest comes first."""
+
+PASS_AT_K = re.compile(r"(?:(?P<metric>.+):)?pass(?:@|_at_)(?P<k>[1-9]\d{0,8})", re.IGNORECASE)
+"""How pass@k is asked for: `pass@10`, or `base:pass@10` to name the metric that says whether a sample passes."""
 
 _MAX_ALTERNATIVES_LISTED = 12
 
@@ -40,6 +44,9 @@ def choose(
             return asked
         if name_key(asked) in by_key:
             return by_key[name_key(asked)]
+        if flag == "metric" and (pass_at_k := PASS_AT_K.fullmatch(asked)):
+            # It is computed from the samples of another metric, once the file has been read.
+            return choose(flag, names, asked=pass_at_k["metric"], preferred=preferred, source=source, notes=notes)
         raise InputError(f"{source}: has no {flag} {asked!r}. Choose among {', '.join(names)} with --{flag}.")
     chosen = next((by_key[name] for name in preferred if name in by_key), names[0])
     alternatives = [name for name in names if name != chosen][:_MAX_ALTERNATIVES_LISTED]

@@ -13,10 +13,13 @@ from integrity.benchmark.selection.names import stem_of
 from integrity.errors import InputError
 from integrity.scores.columns import ID_COLUMNS, column_named
 from integrity.scores.harnesses import HARNESSES, helm
+from integrity.scores.headline import FigureMismatchError, check_stated_figures
 from integrity.scores.outputs import read_output_lines
+from integrity.scores.overrides import apply_overrides
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, System
 from integrity.scores.tables.read import read_table
+from integrity.scores.tasks import assign_tasks, by_task
 from integrity.scores.values import is_score
 
 _SCORE_FILE_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".eval")
@@ -45,7 +48,9 @@ def load_systems(sources: Sequence[Any], options: ReadOptions, warnings: list[st
                 systems += _read_named(str(name), named_source, options, warnings)
         else:
             systems += _read_memory(source, f"system {number}", options)
-    _name_apart(systems)
+    assign_tasks(systems)
+    for of_one_task in by_task(systems).values():
+        _name_apart(of_one_task)
     return systems
 
 
@@ -94,6 +99,8 @@ def _read_folder(folder: Path, already_read: set[Path], options: ReadOptions, wa
     for path in paths:
         try:
             systems += _read_file(ScoreFile(path, paths, already_read), options)
+        except FigureMismatchError:
+            raise
         except InputError as error:
             failures.append(str(error))
     if not systems and failures:
@@ -105,6 +112,18 @@ def _read_folder(folder: Path, already_read: set[Path], options: ReadOptions, wa
 
 
 def _read_file(file: ScoreFile, options: ReadOptions) -> list[System]:
+    return _checked(_read_as_written(file, options), options)
+
+
+def _checked(systems: list[System], options: ReadOptions) -> list[System]:
+    """Hold each system against its log's own figures, and only then score it as the caller asked."""
+    for system in systems:
+        check_stated_figures(system, options)
+        apply_overrides(system, options)
+    return systems
+
+
+def _read_as_written(file: ScoreFile, options: ReadOptions) -> list[System]:
     """Read a file as lines of output, as a harness's log, or else as a table."""
     if file.path in file.already_read:
         return []
@@ -161,8 +180,9 @@ def _records_of_scores(score_by_id: Mapping[Any, Any]) -> list[dict[str, Any]]:
 def _read_named(name: str, source: Any, options: ReadOptions, warnings: list[str]) -> list[System]:
     """Read a source that the caller has named. If it holds several systems, they keep their own names."""
     systems = load_systems([source], options, warnings) if _is_path(source) else _read_memory(source, name, options)
-    if len(systems) == 1:
-        systems[0].name = name
+    if all(len(of_one_task) == 1 for of_one_task in by_task(systems).values()):
+        for system in systems:
+            system.name = name
     return systems
 
 
@@ -174,11 +194,11 @@ def _read_memory(data: Any, name: str, options: ReadOptions) -> list[System]:
         data = _records_of_scores(data)
     values = list(as_records(data, "scores"))
     if (options.gold or options.unscored) and all(isinstance(value, str) for value in values):
-        return [read_output_lines(values, name=name, source=name, options=options)]
+        return _checked([read_output_lines(values, name=name, source=name, options=options)], options)
     if not values:
         raise InputError(f"{name}: holds no scores.")
     records = [value if isinstance(value, dict) else {"score": value} for value in values]
-    return read_table(records, range(1, len(records) + 1), name=name, source=name, options=options)
+    return _checked(read_table(records, range(1, len(records) + 1), name=name, source=name, options=options), options)
 
 
 def _name_apart(systems: list[System]) -> None:

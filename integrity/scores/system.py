@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from integrity.stats.estimate import Values
 from integrity.stats.resampling import Metric, plain_mean
+
+Average = Literal["macro", "micro"]
+"""Whether each subject counts alike (macro), or each item (micro)."""
+ErrorPolicy = Literal["wrong", "drop"]
+"""Whether a sample that ended in an error counts as wrong, or is left out."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,20 @@ class ReadOptions:
     """Columns that have another role, and so are no system's scores."""
     unscored: bool = False
     """Whether outputs without scores will do, as they do for a human evaluation."""
+    average: Average | None = None
+    """The way to average over subjects, in place of the log's own."""
+    errors: ErrorPolicy | None = None
+    lower_is_better: bool = False
+
+
+@dataclass(frozen=True)
+class StatedFigure:
+    """A score that a log states for its own run."""
+
+    value: float
+    """The score, on the scale of the system's rows."""
+    subject: str | None = None
+    """The subject that it is the score of, or None if it is that of all the items."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +96,26 @@ class System:
     notes: list[str] = field(default_factory=list)
     """The guesses that were made in reading it."""
     warnings: list[str] = field(default_factory=list)
+    task: str = ""
+    """Which of several tasks this is a result of, or an empty string if all that was loaded with it is of one task."""
+    lower_is_better: bool = False
+    reducer: str = "mean"
+    """What makes one score of an item's several rows. `reducers.py` has the names."""
+    subjects: list[str] = field(default_factory=list)
+    """Each row's subject, if the benchmark has subjects."""
+    average: Average = "micro"
+    subject_weights: dict[str, float] = field(default_factory=dict)
+    """Each subject's weight in a macro average. It is empty if all count alike, as they do unless groups are nested."""
+    errored: list[bool] = field(default_factory=list)
+    """Whether each row's sample ended in an error. A reader scores those rows as its harness does: NaN or 0."""
+    errors: ErrorPolicy | None = None
+    """What was done with the rows that are `errored`, or None if there are none."""
+    logged_prompts: dict[str, str] = field(default_factory=dict)
+    """All that the model was sent for each item, by its id, if the log has that."""
+    stated: list[StatedFigure] = field(default_factory=list)
+    """The log's own figures for `metric`, which `headline.py` holds the rows against."""
+    cut_short: bool = False
+    """Whether the log lacks some of its run's samples, so that its own figures cannot be reproduced."""
 
 
 def statistics_of_scores(scores: Iterable[float]) -> Values:

@@ -52,6 +52,23 @@ def macro_f1(sums: Values) -> Values:
     return _divide_or_zero(_divide_or_zero(numerators, denominators).sum(axis=-1), (denominators > 0).sum(axis=-1))
 
 
+def ratio(sums: Values) -> Values:
+    """Return one sum over another, such as the instructions that were followed over all instructions."""
+    return _divide_or_zero(sums[..., 0], sums[..., 1])
+
+
+def perplexity(sums: Values) -> Values:
+    """Return the perplexity. The statistics are the negative log-likelihood in nats, and the words or bytes."""
+    exponential: Values = np.exp(ratio(sums))
+    return exponential
+
+
+def bits_per_byte(sums: Values) -> Values:
+    """Return the bits for each byte. The statistics are the negative log-likelihood in nats, and the bytes."""
+    bits: Values = ratio(sums) / np.log(2)
+    return bits
+
+
 def _divide_or_zero(numerator: Values, denominator: Values) -> Values:
     quotient: Values = np.divide(numerator, denominator, out=np.zeros(np.shape(numerator)), where=denominator > 0)
     return quotient

@@ -41,12 +41,13 @@ def test_the_system_is_named_after_the_file_or_else_its_folder(tmp_path, path):
     assert read_system(put_json(tmp_path / path, evalplus_results())).name == "wren"
 
 
-def test_a_stated_pass_rate_that_is_not_the_samples_gets_a_warning(tmp_path):
+def test_a_stated_pass_rate_that_is_not_the_samples_is_refused(tmp_path):
     results = evalplus_results([[(True, True)], [(True, False)]])
     results["pass_at_k"] = {"base": {"pass@1": 1.0}, "plus": {"pass@1": 0.9}}
     path = put_json(tmp_path / "wren_eval_results.json", results)
     assert read_system(path, metric="base").warnings == []
-    assert read_system(path).warnings == [f"{path}: states plus = 0.9, but the mean of its items is 0.5."]
+    with pytest.raises(InputError, match=r"states plus = 0\.9, but its items give 0\.5"):
+        read_system(path)
 
 
 def test_results_without_tasks_are_refused(tmp_path):

@@ -53,7 +53,6 @@ def test_the_scores_alone_are_enough(tmp_path):
     ("totals", "warning"),
     [
         ({"declared_instances": 10}, "holds 3 samples of the 10 that it declares"),
-        ({"stated_mean": 0.5}, "states exact_match = 0.5, but the mean of its items is 0.666667"),
     ],
 )
 def test_totals_that_the_items_do_not_bear_out_get_a_warning(tmp_path, totals, warning):

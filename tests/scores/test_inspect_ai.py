@@ -51,6 +51,7 @@ def test_a_local_model_keeps_its_name(read_log):
 def test_each_epoch_is_a_row_of_its_item(read_log):
     log = inspect_log([1])
     log["samples"].append(logs.inspect_sample(0, logs.QUIZ[0], grade=0, epoch=2))
+    log["results"]["scores"][0]["metrics"]["accuracy"]["value"] = 0.5
     system = read_log(log)
     assert (system.ids, scores_of(system)) == (["1", "1"], [1, 0])
 
@@ -88,10 +89,11 @@ def test_an_output_without_a_completion_is_read_from_its_message(read_log):
 
 
 @pytest.mark.parametrize("aggregate", ["accuracy", "mean"])
-def test_a_stated_mean_that_is_not_the_items_gets_a_warning(read_log, aggregate):
+def test_a_stated_mean_that_is_not_the_items_is_refused(read_log, aggregate):
     log = inspect_log()
     log["results"]["scores"][0]["metrics"] = {aggregate: {"value": 0.9}}
-    assert "states match = 0.9, but the mean of its items is 0.75" in read_log(log).warnings[0]
+    with pytest.raises(InputError, match=r"states match = 0\.9, but its items give 0\.75"):
+        read_log(log)
 
 
 def test_a_cancelled_run_gets_warnings(read_log):

@@ -80,7 +80,6 @@ def test_each_task_of_a_run_is_a_system(tmp_path):
     ("totals", "warning"),
     [
         ({"declared_items": 10}, "holds 4 samples of the 10 that it declares"),
-        ({"stated_means": {"town_score": 0.5}}, "states town_score = 0.5, but the mean of its items is 0.75"),
     ],
 )
 def test_totals_that_the_items_do_not_bear_out_get_a_warning(tmp_path, totals, warning):

@@ -105,10 +105,11 @@ def test_results_without_samples_are_refused_with_the_flag_that_logs_them(tmp_pa
         read_system(put_lm_eval_results(tmp_path))
 
 
-def test_a_stated_mean_that_is_not_the_items_gets_a_warning(tmp_path):
+def test_a_stated_mean_that_is_not_the_items_is_refused(tmp_path):
     path = put_lm_eval_samples(tmp_path, lm_eval_rows())
     put_lm_eval_results(tmp_path, stated_mean=0.9)
-    assert read_system(path).warnings == [f"{path}: states exact_match = 0.9, but the mean of its items is 0.75."]
+    with pytest.raises(InputError, match=r"states exact_match = 0\.9, but its items give 0\.75"):
+        read_system(path)
 
 
 @pytest.mark.parametrize(

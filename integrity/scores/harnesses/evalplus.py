@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from integrity.scores.choice import choose
-from integrity.scores.harnesses.metadata import check_totals, day_of
+from integrity.scores.harnesses.metadata import day_of, record_totals
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 
@@ -49,7 +49,7 @@ def read(file: ScoreFile, options: ReadOptions) -> list[System]:
         setup=Setup(task=f"{benchmark}+" if metric == "plus" else benchmark, date=day_of(results.get("date", ""))),
         notes=notes,
     )
-    check_totals(system, samples=len(samples), stated_mean=results.get("pass_at_k", {}).get(metric, {}).get("pass@1"))
+    record_totals(system, samples=len(samples), stated_mean=results.get("pass_at_k", {}).get(metric, {}).get("pass@1"))
     return [system]
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from integrity.records.read import read_records
 from integrity.scores.choice import choose
-from integrity.scores.harnesses.metadata import check_totals, is_hosted, stated_fields
+from integrity.scores.harnesses.metadata import is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score
@@ -70,7 +70,7 @@ def read(file: ScoreFile, options: ReadOptions) -> list[System]:
     )
     _add_texts(system, folder)
     totals = _totals(folder, split)
-    check_totals(
+    record_totals(
         system,
         samples=len(set(system.ids)),
         declared_samples=totals.get("num_instances"),

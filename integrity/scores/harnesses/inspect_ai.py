@@ -8,7 +8,7 @@ from typing import Any
 from corpora_adapters.record_text import text_of
 from integrity.errors import InputError
 from integrity.scores.choice import choose
-from integrity.scores.harnesses.metadata import check_totals, day_of, is_hosted, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
@@ -61,7 +61,7 @@ def read(file: ScoreFile, options: ReadOptions) -> list[System]:
     if status != "success":
         system.warnings.append(f"{source}: the run's status is {status!r}, so it may be unfinished.")
     results = log.get("results") or {}
-    check_totals(
+    record_totals(
         system,
         samples=len(samples),
         declared_samples=results.get("total_samples"),

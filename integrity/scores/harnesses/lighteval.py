@@ -15,7 +15,7 @@ from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.records.read import find_json, read_records
 from integrity.scores.choice import USUAL_METRICS, choose
-from integrity.scores.harnesses.metadata import check_totals, day_of, is_hosted, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
@@ -87,7 +87,7 @@ def _read_details(rows: list[dict[str, Any]], path: Path, options: ReadOptions) 
         notes=notes,
     )
     declared_samples = _task_config(results, task).get("effective_num_docs")
-    check_totals(system, samples=len(rows), declared_samples=declared_samples, stated_mean=stated_means.get(metric))
+    record_totals(system, samples=len(rows), declared_samples=declared_samples, stated_mean=stated_means.get(metric))
     return system
 
 

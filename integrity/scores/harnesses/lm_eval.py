@@ -15,7 +15,7 @@ from corpora_adapters.record_text import text_of
 from integrity.errors import InputError
 from integrity.records.read import find_json, read_records
 from integrity.scores.choice import USUAL_METRICS, choose
-from integrity.scores.harnesses.metadata import check_totals, day_of, is_hosted, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
@@ -119,7 +119,7 @@ def _read_task(path: Path, name: str, results: dict[str, Any], options: ReadOpti
         setup=_setup(results, task=task, time=_run_of(path).time),
         notes=notes,
     )
-    check_totals(
+    record_totals(
         system,
         samples=len(set(ids)),
         declared_samples=results.get("n-samples", {}).get(task, {}).get("effective"),

@@ -4,15 +4,12 @@ import math
 import re
 from typing import Any
 
-import numpy as np
-
-from integrity.scores.system import System
+from integrity.scores.system import StatedFigure, System
 
 _HOSTED_PROVIDER = re.compile(
     r"(openai|anthropic|google|vertex|azure|bedrock|mistral|grok|xai|groq|together|openrouter|deepseek|cohere|litellm)"
     r"(ai)?([-_/]|$)"
 )
-_STATED_MEAN_TOLERANCE = 1e-6  # A harness may have averaged in single precision.
 
 
 def is_hosted(name: str) -> bool:
@@ -32,18 +29,12 @@ def day_of(timestamp: object) -> str:
     return str(timestamp)[: len("YYYY-MM-DD")]
 
 
-def check_totals(system: System, *, samples: int, declared_samples: Any = None, stated_mean: Any = None) -> None:
-    """Give the system a warning if its log is an excerpt, or else if the log's mean is not that of its items."""
+def record_totals(system: System, *, samples: int, declared_samples: Any = None, stated_mean: Any = None) -> None:
+    """Keep the score that a log states, on the scale of its rows, and warn if the log is only an excerpt."""
     if isinstance(declared_samples, int | float) and samples < declared_samples:
+        system.cut_short = True
         system.warnings.append(
             f"{system.source}: holds {samples:,} samples of the {int(declared_samples):,} that it declares."
         )
-        return
-    scores = system.statistics[:, 0]
-    if not isinstance(stated_mean, int | float) or np.isnan(scores).all():
-        return
-    mean = np.nanmean(scores)
-    if not math.isclose(mean, stated_mean, abs_tol=_STATED_MEAN_TOLERANCE):
-        system.warnings.append(
-            f"{system.source}: states {system.metric} = {stated_mean:.6g}, but the mean of its items is {mean:.6g}."
-        )
+    if isinstance(stated_mean, int | float) and math.isfinite(stated_mean):
+        system.stated.append(StatedFigure(float(stated_mean)))
