@@ -11,6 +11,9 @@ class Slice(StrEnum):
     ALL = "all"
     CLEAN = "clean"
     CONTAMINATED = "contaminated"
+    QUESTION_ONLY = "question_only"
+    """Contaminated items whose answer was not found. This and the next are in `Analysis.finer` alone."""
+    QUESTION_WITH_ANSWER = "question_with_answer"
 
 
 class PairTest(StrEnum):
@@ -163,6 +166,34 @@ class Effect:
     """How much of the score on all items is owed to the advantage."""
     suggestive: bool = False
     """True where there were too few references for the panel test."""
+    slice: Slice = Slice.CONTAMINATED
+    """The items that were held against the clean ones."""
+
+
+@dataclass(frozen=True)
+class FinerSlices:
+    """The contaminated items parted by whether their answer leaked too. Each list is corrected by itself."""
+
+    family_size: int = 0
+    scores: tuple[SliceScore, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    effects: tuple[Effect, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReportedScore:
+    """The score to report for one system: that on the `n` clean items, with its interval."""
+
+    system: str
+    n: int
+    score: float
+    ci_low: float
+    ci_high: float
+    without_leak: float = math.nan
+    """The score on all items that the references lead one to expect had none leaked. It is NaN without references."""
+    without_leak_low: float = math.nan
+    without_leak_high: float = math.nan
+    references: int = 0
 
 
 @dataclass(frozen=True)
@@ -214,3 +245,6 @@ class Analysis:
     """The findings, worded for a paper."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    finer: FinerSlices = FinerSlices()
+    to_report: tuple[ReportedScore, ...] = ()
+    """One for each system, if there is a clean slice."""
