@@ -227,3 +227,14 @@ def test_the_page_and_the_markdown_say_what_is_new(bench, page, tmp_path):
     assert listed(page)[:2] == ["other", "leak"]
     page.get_by_text("Show the new leaks").click()
     assert listed(page) == ["other"]
+
+
+def test_benchmarks_take_turns_in_the_chart_of_subjects(tmp_path):
+    questions = [f"{filler(30, seed=number)} What is left on day {number}?" for number in range(18)]
+    items = [{"question": question, "subject": f"topic {number}"} for number, question in enumerate(questions)]
+    items[16]["subject"] = items[15]["subject"]  # Only half of this subject leaks, and all of fifteen others.
+    benchmarks = [put(tmp_path / "large.jsonl", lines(items[:15])), put(tmp_path / "small.jsonl", lines(items[15:]))]
+    html = integrity.report(integrity.scan(benchmarks, put(tmp_path / "mix.jsonl", lines(questions[:16]))))
+    assert html.count("<bdi>large: topic") == 11
+    assert html.count("<bdi>small: topic") == 1
+    assert "<bdi>small: topic 15</bdi>" in html
