@@ -40,6 +40,16 @@ def compare(
     system: options.Systems = None,
     where: Annotated[list[str] | None, _option("Scores", "COLUMN=VALUE", "Keep only these rows. Repeatable.")] = None,
     metric: options.Metric = None,
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="As for an error rate or a loss.", rich_help_panel="Scores")
+    ] = False,
+    average: Annotated[
+        str | None,
+        _option("Scores", "macro|micro", "Count each subject alike, or each item. Default: the log's."),
+    ] = None,
+    errors: Annotated[
+        str | None, _option("Scores", "wrong|drop", "Count samples that ended in an error as wrong, or leave them out.")
+    ] = None,
     filter: options.Filter = None,
     gold: options.Gold = None,
     group: Annotated[
@@ -77,6 +87,9 @@ def compare(
         system=system or (),
         where=where or (),
         metric=metric,
+        lower_is_better=lower_is_better,
+        average=average,
+        errors=errors,
         filter=filter,
         gold=gold,
         group=group,

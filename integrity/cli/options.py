@@ -64,7 +64,7 @@ Systems = Annotated[
 ]
 Metric = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Which of a log's metrics; or bleu, chrf, f1.", rich_help_panel=_SCORES_PANEL),
+    typer.Option(metavar="NAME", help="A log's metric; or pass@K, bleu, chrf, f1.", rich_help_panel=_SCORES_PANEL),
 ]
 Filter = Annotated[
     str | None, typer.Option(metavar="NAME", help="Which lm-eval filter, or HELM split.", rich_help_panel=_SCORES_PANEL)

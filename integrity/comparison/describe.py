@@ -8,16 +8,25 @@ import numpy as np
 
 from integrity.comparison.paired_scores import PairedScores
 from integrity.comparison.results import Gap, PromptSpread, Slice, SliceScore
-from integrity.stats.estimate import MIN_VARIED_VALUES, Estimate, fisher_p, is_binary, mean_gap, mean_interval, newcombe
+from integrity.stats.estimate import (
+    MIN_VARIED_VALUES,
+    Estimate,
+    bounds_of_difference,
+    fisher_p,
+    mean_gap,
+    newcombe,
+    within,
+)
 
 _ROUNDING_ERROR = 1e-12  # A spread or a lead below this is an artefact of floating point.
+_GAP_SLICES = (Slice.CONTAMINATED, Slice.CLEAN)
 
 
 def slice_scores(paired: PairedScores) -> Iterator[SliceScore]:
     """Score every system on every slice."""
     for system, name in enumerate(paired.names):
         for slice_ in paired.slices:
-            low, high = _score_interval(paired, system, slice_)
+            low, high = paired.score_interval(system, slice_, paired.settings.alpha)
             yield SliceScore(
                 system=name,
                 slice=slice_,
@@ -29,14 +38,6 @@ def slice_scores(paired: PairedScores) -> Iterator[SliceScore]:
             )
 
 
-def _score_interval(paired: PairedScores, system: int, slice_: Slice) -> tuple[float, float]:
-    alpha = paired.settings.alpha
-    if paired.is_mean:
-        return mean_interval(paired.values(system, slice_), paired.groups_of(paired.slices[slice_]), alpha)
-    resampler = paired.resampler(slice_)
-    return resampler.interval(resampler.bootstrapped[:, system], alpha)
-
-
 def _llama2_z(paired: PairedScores, system: int, slice_: Slice) -> float:
     """Return the Z of the slice's mean among random samples of as many items (Touvron et al. 2023)."""
     if not paired.is_mean or slice_ == Slice.ALL:
@@ -44,7 +45,9 @@ def _llama2_z(paired: PairedScores, system: int, slice_: Slice) -> float:
     spread = float(paired.values(system, Slice.ALL).std())
     if spread <= _ROUNDING_ERROR:
         return math.nan
-    return (paired.score(system, slice_) - paired.score(system, Slice.ALL)) / spread * math.sqrt(paired.size(slice_))
+    # The paper's Z is of means over items, also where the scores are macro averages.
+    gap = float(paired.values(system, slice_).mean() - paired.values(system, Slice.ALL).mean())
+    return gap / spread * math.sqrt(paired.size(slice_))
 
 
 def gaps(paired: PairedScores) -> Iterator[Gap]:
@@ -54,12 +57,12 @@ def gaps(paired: PairedScores) -> Iterator[Gap]:
     alpha = paired.settings.alpha
     for system, name in enumerate(paired.names):
         gap = slice_gap(paired, system)
-        if paired.is_mean and paired.groups is None and is_binary(paired.values(system, Slice.ALL)):
+        if paired.is_right_or_wrong[system] and paired.groups is None and paired.macro_subjects is None:
             contaminated, clean = paired.values(system, Slice.CONTAMINATED), paired.values(system, Slice.CLEAN)
             low, high = newcombe(contaminated, clean, alpha)
             p = fisher_p(contaminated, clean)
         else:
-            low, high = gap.interval(alpha)
+            low, high = within(gap.interval(alpha), bounds_of_difference(paired.bounds))
             p = gap.p
         on_all, on_clean = paired.score(system, Slice.ALL), paired.score(system, Slice.CLEAN)
         yield Gap(
@@ -77,12 +80,15 @@ def slice_gap(paired: PairedScores, system: int, rival: int | None = None) -> Es
     """Estimate the contaminated slice less the clean one, in a system's score or else in its lead over a rival."""
     if not paired.is_mean:
         return _bootstrapped_gap(paired, system, rival)
-    values = paired.values(system, Slice.ALL)
-    if rival is not None:
-        values = values - paired.values(rival, Slice.ALL)
-    contaminated = paired.slices[Slice.CONTAMINATED]
-    in_either = contaminated | paired.slices[Slice.CLEAN]
-    return mean_gap(values[in_either], contaminated[in_either], paired.groups_of(in_either))
+    tables = [paired.table(slice_) for slice_ in _GAP_SLICES]
+    values = np.concatenate([table.values[system] - (0 if rival is None else table.values[rival]) for table in tables])
+    is_contaminated = np.arange(len(values)) < paired.size(Slice.CONTAMINATED)
+    groups = weights = None
+    if paired.groups is not None:
+        groups = np.concatenate([paired.groups[paired.slices[slice_]] for slice_ in _GAP_SLICES])
+    if paired.macro_subjects is not None:
+        weights = np.concatenate([paired.weights(slice_) for slice_ in _GAP_SLICES])
+    return mean_gap(values, is_contaminated, groups, weights)
 
 
 class _Bootstrapped(NamedTuple):
@@ -125,10 +131,11 @@ def _bootstrap(paired: PairedScores, system: int, rival: int | None, slice_: Sli
 
 def prompt_spreads(paired: PairedScores) -> Iterator[PromptSpread]:
     """Give the spread over prompts of each system that had several."""
+    weights = paired.table(Slice.ALL).weights
     for system, by_prompt in enumerate(paired.by_prompt):
         if not by_prompt:
             continue
-        scores = {prompt: float(values.mean()) for prompt, values in by_prompt.items()}
+        scores = {prompt: float(np.average(values, weights=weights)) for prompt, values in by_prompt.items()}
         yield PromptSpread(
             system=paired.names[system],
             scores=scores,
@@ -143,5 +150,5 @@ def _order_flips(paired: PairedScores, system: int, rival: int) -> bool:
     differences = paired.prompt_differences(system, rival, Slice.ALL)
     if differences is None:
         return False
-    leads = differences.mean(axis=0)
+    leads = np.average(differences, axis=0, weights=paired.table(Slice.ALL).weights)
     return bool(leads.min() < -_ROUNDING_ERROR and leads.max() > _ROUNDING_ERROR)

@@ -37,6 +37,10 @@ class ItemScores:
     """Every item's score under each prompt. It is empty unless every item was asked with the same several prompts."""
     records: list[Record]
     """Each item's other fields, from the first of its rows."""
+    counted_as_wrong: int = 0
+    """How many of the rows that were asked for ended in an error, and count as wrong."""
+    dropped: int = 0
+    """How many of them were left out, for an error or for lack of a score."""
 
 
 def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) -> ItemScores:
@@ -45,7 +49,8 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
     Seeds and samples are averaged because they are not further items: as such they would narrow every interval.
     """
     records = system.records or [{}] * len(system.ids)
-    kept_rows = _scored_rows(system, _meeting(conditions, system, records), remarks)
+    is_wanted = _meeting(conditions, system, records)
+    kept_rows = _scored_rows(system, is_wanted, remarks)
     item_numbers: dict[str, int] = {}
     item_of_row = np.array([item_numbers.setdefault(system.ids[row], len(item_numbers)) for row in kept_rows])
     ids = list(item_numbers)
@@ -67,7 +72,14 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
         numbered_by_position=system.numbered_by_position,
     )
     return ItemScores(
-        system=system, side=side, rows=item_numbers, statistics=statistics, by_prompt=by_prompt, records=item_records
+        system=system,
+        side=side,
+        rows=item_numbers,
+        statistics=statistics,
+        by_prompt=by_prompt,
+        records=item_records,
+        counted_as_wrong=int(np.array(system.errored)[kept_rows].sum()) if system.errors == "wrong" else 0,
+        dropped=int(is_wanted.sum()) - len(kept_rows),
     )
 
 

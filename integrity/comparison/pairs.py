@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.comparison.paired_scores import PairedScores
-from integrity.comparison.results import Comparison, PairTest, PairVerdict, Slice
+from integrity.comparison.results import Comparison, Correction, PairTest, PairVerdict, Slice
 from integrity.errors import InputError
-from integrity.stats.estimate import Estimate, Values, correlation, detectable, is_binary, mean
+from integrity.stats.estimate import Estimate, Values, bounds_of_difference, detectable, mean, within
 from integrity.stats.multiple import adjust
-from integrity.stats.paired import bonett_price, crossed_mean, detectable_share, mcnemar, wilcoxon
+from integrity.stats.paired import bonett_price, crossed_mean, detectable_share, mcnemar, randomisation_bound, wilcoxon
 
 # If one system wins on all of n units, an exact two-sided test gives 2 / 2**n, which is first below 0.05 at n = 6.
 FEWEST_UNITS = 6
@@ -41,17 +41,50 @@ def compare_pairs(paired: PairedScores, warnings: list[str]) -> list[Comparison]
                 f"the {slice_} slice has too few {unit} ({paired.units(slice_)}) for any exact test to reach 0.05."
             )
         comparisons += [_compare(paired, a, b, slice_, warnings) for a, b in pairs]
+    comparisons = _past_the_smallest_p(paired, comparisons, warnings)
     adjusted = adjust([comparison.p for comparison in comparisons], paired.settings.correction)
     return [
-        _with_winner(comparison, p_adjusted, paired.settings.alpha)
+        _with_winner(paired, comparison, p_adjusted)
         for comparison, p_adjusted in zip(comparisons, adjusted, strict=True)
     ]
+
+
+def _past_the_smallest_p(paired: PairedScores, comparisons: list[Comparison], warnings: list[str]) -> list[Comparison]:
+    """Lower the p-values that only the number of resamples holds up, if that would leave the family without a winner.
+
+    B resamples give no p below 1 / (B + 1), which Holm's correction multiplies by the size of the family. A pair that
+    no resample reached therefore gets a bound on its exact p where there is one, and a warning where there is none.
+    """
+    settings = paired.settings
+    smallest_p = 1 / (settings.resamples + 1)
+    if settings.correction != Correction.HOLM or smallest_p * len(comparisons) < settings.alpha:
+        return comparisons
+    positions = {name: position for position, name in enumerate(paired.names)}
+    results = []
+    held_up = 0
+    for comparison in comparisons:
+        p = comparison.p
+        if comparison.test in (PairTest.RANDOMISATION, PairTest.BOOTSTRAP) and p == smallest_p:
+            table = paired.table(comparison.slice)
+            differences = table.unit_differences(positions[comparison.a], positions[comparison.b])
+            if differences is None or comparison.test == PairTest.BOOTSTRAP:
+                held_up += 1
+            else:
+                p = min(p, randomisation_bound(differences))
+        results.append(comparison if p == comparison.p else dataclasses.replace(comparison, p=p))
+    if held_up:
+        warnings.append(
+            f"{held_up:,} comparisons have the smallest p that {settings.resamples:,} resamples can give, which is not "
+            f"significant in a family of {len(comparisons):,}. Give --resamples "
+            f"{math.ceil(2 * len(comparisons) / settings.alpha)} or --correction bh, or compare fewer systems."
+        )
+    return results
 
 
 def _compare(paired: PairedScores, a: int, b: int, slice_: Slice, warnings: list[str]) -> Comparison:
     """Compare one pair. It names no winner yet, since that takes the p-values of the whole family."""
     outcome = _run_test(paired, a, b, slice_, warnings)
-    low, high = outcome.interval(paired.settings.alpha)
+    low, high = within(outcome.interval(paired.settings.alpha), bounds_of_difference(paired.bounds))
     return Comparison(
         a=paired.names[a],
         b=paired.names[b],
@@ -65,15 +98,15 @@ def _compare(paired: PairedScores, a: int, b: int, slice_: Slice, warnings: list
         p=outcome.p,
         p_adjusted=math.nan,
         verdict=PairVerdict.EQUIVALENT if _is_equivalent(paired, slice_, outcome) else PairVerdict.INCONCLUSIVE,
-        correlation=_correlation(paired, a, b, slice_),
+        correlation=float(paired.table(slice_).correlations[a, b]),
         minimum_detectable=outcome.minimum_detectable,
     )
 
 
-def _with_winner(comparison: Comparison, p_adjusted: float, alpha: float) -> Comparison:
+def _with_winner(paired: PairedScores, comparison: Comparison, p_adjusted: float) -> Comparison:
     verdict = comparison.verdict
-    if p_adjusted < alpha and comparison.difference != 0:
-        verdict = PairVerdict.A_BETTER if comparison.difference > 0 else PairVerdict.B_BETTER
+    if p_adjusted < paired.settings.alpha and comparison.difference != 0:
+        verdict = PairVerdict.A_BETTER if paired.direction * comparison.difference > 0 else PairVerdict.B_BETTER
     return dataclasses.replace(comparison, p_adjusted=p_adjusted, verdict=verdict)
 
 
@@ -86,33 +119,27 @@ def _is_equivalent(paired: PairedScores, slice_: Slice, outcome: _Outcome) -> bo
     return -margin < low and high < margin
 
 
-def _correlation(paired: PairedScores, a: int, b: int, slice_: Slice) -> float:
-    """Correlate two systems over the items, or for a corpus-level metric over the bootstrap's resamples."""
-    if paired.is_mean:
-        return correlation(paired.values(a, slice_), paired.values(b, slice_))
-    return correlation(*paired.resampler(slice_).bootstrapped[:, [a, b]].T)
-
-
 def _run_test(paired: PairedScores, a: int, b: int, slice_: Slice, warnings: list[str]) -> _Outcome:
     """Run the requested test, or the one that suits the scores. Randomisation stands in where a test gives no p."""
     requested = paired.settings.test
     alpha = paired.settings.alpha
-    groups = paired.groups_of(paired.slices[slice_])
+    table = paired.table(slice_)
+    groups, weights = table.groups, table.weights
 
     by_prompt = paired.prompt_differences(a, b, slice_) if requested is None else None
     if by_prompt is not None:
-        estimate = crossed_mean(by_prompt, groups)
+        estimate = crossed_mean(by_prompt, groups, weights)
         if not math.isnan(estimate.p):
             return _with_t_interval(PairTest.CROSSED, estimate.p, estimate, alpha)
 
     # This is decided on all items, so that one slice of fractional scores does not get another test by chance.
-    binary = paired.is_mean and all(is_binary(paired.values(system, Slice.ALL)) for system in (a, b))
-    _refuse_unsuitable_test(paired, binary=binary)
-    differences = paired.values(a, slice_) - paired.values(b, slice_)
-    if binary and groups is None and requested in (None, PairTest.MCNEMAR):
-        return _mcnemar(differences, alpha)
+    binary = paired.is_right_or_wrong[a] and paired.is_right_or_wrong[b]
+    _refuse_unsuitable_test(paired, binary=binary, weighted=weights is not None)
+    if binary and groups is None and weights is None and requested in (None, PairTest.MCNEMAR):
+        return _mcnemar(table.values[a], table.values[b], alpha)
     if requested in (PairTest.T, PairTest.WILCOXON):
-        estimate = mean(differences, groups)
+        differences = table.values[a] - table.values[b]
+        estimate = mean(differences, groups, weights)
         p = estimate.p if requested == PairTest.T else wilcoxon(differences)[1]
         if not math.isnan(p):  # A constant difference has no t.
             return _with_t_interval(requested, p, estimate, alpha)
@@ -123,14 +150,14 @@ def _with_t_interval(test: PairTest, p: float, estimate: Estimate, alpha: float)
     return _Outcome(test=test, p=p, interval=estimate.interval, minimum_detectable=detectable(estimate.error, alpha))
 
 
-def _mcnemar(differences: Values, alpha: float) -> _Outcome:
-    only_a_right = int((differences > 0).sum())
-    only_b_right = int((differences < 0).sum())
+def _mcnemar(of_a: Values, of_b: Values, alpha: float) -> _Outcome:
+    only_a_right = int(np.count_nonzero(of_a > of_b))
+    only_b_right = int(np.count_nonzero(of_a < of_b))
     return _Outcome(
         test=PairTest.MCNEMAR,
         p=mcnemar(only_a_right, only_b_right),
-        interval=functools.partial(bonett_price, only_a_right, only_b_right, len(differences)),
-        minimum_detectable=detectable_share(only_a_right + only_b_right, len(differences), alpha),
+        interval=functools.partial(bonett_price, only_a_right, only_b_right, len(of_a)),
+        minimum_detectable=detectable_share(only_a_right + only_b_right, len(of_a), alpha),
     )
 
 
@@ -159,13 +186,18 @@ def _by_resampling(paired: PairedScores, a: int, b: int, slice_: Slice, warnings
     )
 
 
-def _refuse_unsuitable_test(paired: PairedScores, *, binary: bool) -> None:
+def _refuse_unsuitable_test(paired: PairedScores, *, binary: bool, weighted: bool) -> None:
     test = paired.settings.test
     if test == PairTest.MCNEMAR and not binary:
         raise InputError("--test mcnemar needs scores of 0 or 1, one for each item. Leave --test out.")
     if test in (PairTest.MCNEMAR, PairTest.WILCOXON) and paired.groups is not None:
         raise InputError(
             f"--test {test} takes items as independent, and --group says that they are not. Leave --test out."
+        )
+    if test in (PairTest.MCNEMAR, PairTest.WILCOXON) and weighted:
+        raise InputError(
+            f"--test {test} counts every item alike, and a macro average does not. "
+            "Leave --test out, or give --average micro."
         )
     if test in (PairTest.T, PairTest.WILCOXON) and not paired.is_mean:
         raise InputError(

@@ -6,6 +6,7 @@ from itertools import combinations
 from integrity.comparison.describe import slice_gap
 from integrity.comparison.paired_scores import PairedScores
 from integrity.comparison.results import Comparison, PairVerdict, Ranking, RankingVerdict, Slice
+from integrity.stats.estimate import bounds_of_difference, within
 from integrity.stats.multiple import adjust
 
 
@@ -21,9 +22,10 @@ def rankings(paired: PairedScores, comparisons: Sequence[Comparison]) -> list[Ra
     adjusted = adjust([change.p for change in changes], paired.settings.correction)
     on_all_items = [comparison for comparison in comparisons if comparison.slice == Slice.ALL]
     on_clean_items = [comparison for comparison in comparisons if comparison.slice == Slice.CLEAN]
+    possible_changes = bounds_of_difference(bounds_of_difference(paired.bounds))
     results = []
     for change, p_adjusted, on_all, on_clean in zip(changes, adjusted, on_all_items, on_clean_items, strict=True):
-        low, high = change.interval(alpha)
+        low, high = within(change.interval(alpha), possible_changes)
         results.append(
             Ranking(
                 a=on_all.a,

@@ -128,6 +128,29 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """One system's place among the others on one slice."""
+
+    system: str
+    slice: Slice
+    rank: int
+    """One more than the number of systems with a better score."""
+    score: float
+    groups: tuple[int, ...]
+    """The groups that it is in, numbered from the best. No two systems of a group differ significantly."""
+
+
+@dataclass(frozen=True)
+class ErroredSamples:
+    """The samples of one system that ended in an error or have no score."""
+
+    system: str
+    samples: int
+    counted_as: str
+    """`wrong` or `drop`, as `--errors` names them."""
+
+
+@dataclass(frozen=True)
 class Ranking:
     """Whether the order of two systems survives on the clean items."""
 
@@ -245,6 +268,13 @@ class Analysis:
     """The findings, worded for a paper."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    lower_is_better: bool = False
+    average: str | None = None
+    """`macro` or `micro`, or None where the items have no subjects to average over."""
+    subjects: int = 0
+    errors: tuple[ErroredSamples, ...] = ()
+    standings: tuple[Standing, ...] = ()
+    """The ranking on each slice, the best system first."""
     finer: FinerSlices = FinerSlices()
     to_report: tuple[ReportedScore, ...] = ()
     """One for each system, if there is a clean slice."""

@@ -1,5 +1,6 @@
 """Puts systems' scores on one scale. Percentages beside fractions would make every difference huge and significant."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,14 +8,35 @@ import numpy as np
 from integrity.comparison.remarks import Remarks
 from integrity.errors import InputError
 from integrity.scores.system import System
+from integrity.stats.estimate import UNBOUNDED, Bounds, Values
 from integrity.stats.resampling import plain_mean
 
 _HIGHEST_RATING = 10  # Scores that stay at or below this may be ratings, such as 1 to 5, and not percentages.
+_TOPS_OF_RATINGS = (5, 7, 10)  # Scores that reach one of these exactly, and never pass it, are taken for ratings.
 
 
 def could_be_percentages(lowest: float, highest: float) -> bool:
     """Tell whether scores with this range look like percentages."""
     return lowest >= 0 and _HIGHEST_RATING < highest <= 100
+
+
+def possible_scores(scores: Values) -> Bounds:
+    """Return the ends of the scale that these scores are on: shares, ratings, percentages, or just their sign."""
+    finite = scores[np.isfinite(scores)]
+    if not len(finite):
+        return UNBOUNDED
+    lowest, highest = float(finite.min()), float(finite.max())
+    if lowest < 0:
+        if highest <= 0:  # Such as log-likelihoods.
+            return -math.inf, 0.0
+        return (-1.0, 1.0) if lowest >= -1 and highest <= 1 else UNBOUNDED
+    if highest <= 1:
+        return 0.0, 1.0
+    if could_be_percentages(lowest, highest):
+        return 0.0, 100.0
+    if highest in _TOPS_OF_RATINGS:
+        return min(1.0, math.floor(lowest)), highest
+    return 0.0, math.inf
 
 
 def to_one_scale(systems: Sequence[System], remarks: Remarks) -> None:

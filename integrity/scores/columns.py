@@ -13,6 +13,7 @@ ID_COLUMNS = (
     "id", "itemid", "questionid", "taskid", "docid", "exampleid", "sampleid", "instanceid", "problemid", "uniqueid",
     "qid", "uid", "item", "testindex", "segmentid", "idx", "index", "key", "row", "unnamed0",
 )  # fmt: skip
+SUBJECT_COLUMNS = ("subject", "task", "subtask", "category", "benchmark", "dataset")
 PROMPT_COLUMNS = ("promptid", "promptvariant", "variant", "template", "templateid", "paraphrase", "prompt")
 
 

@@ -1,7 +1,8 @@
 """Means and shares, and gaps between them, each with its uncertainty.
 
 Wherever a function takes `groups`, that array gives each value's group, such as the document of a segment. Values of
-one group are not taken to be independent. None means that every value stands alone.
+one group are not taken to be independent. None means that every value stands alone. Likewise `weights` says how much
+each value counts, in any unit, and None means that all count alike.
 """
 
 import math
@@ -9,10 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
 Values = NDArray[Any]
 NAN = math.nan
+
+Bounds = tuple[float, float]
+"""The lowest and the highest value that something can have."""
+UNBOUNDED: Bounds = (-math.inf, math.inf)
 
 POWER = 0.8
 """How often a test must find a difference for it to count as detectable. This is the convention of Cohen (1988)."""
@@ -33,7 +38,7 @@ class Estimate(NamedTuple):
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Return Student's two-sided interval, at the confidence 1 - alpha."""
-        half_width = float(stats.t.isf(alpha / 2, self.freedom)) * self.error if self.freedom > 0 else NAN
+        half_width = -float(special.stdtrit(self.freedom, alpha / 2)) * self.error if self.freedom > 0 else NAN
         return self.value - half_width, self.value + half_width
 
     @property
@@ -44,11 +49,23 @@ class Estimate(NamedTuple):
         has_spread = self.error > _ROUNDING_ERROR * max(abs(self.value), _SMALLEST_SCALE)
         if not has_spread:
             return 1.0 if abs(self.value) < _ROUNDING_ERROR else NAN
-        return float(2 * stats.t.sf(abs(self.value) / self.error, self.freedom))
+        return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
 
 
 def is_binary(values: Values) -> bool:
     return bool(np.all((values == 0) | (values == 1)))
+
+
+def within(interval: tuple[float, float], bounds: Bounds) -> tuple[float, float]:
+    """Cut off the part of an interval that is impossible. An end that is NaN stays so."""
+    (low, high), (lowest, highest) = interval, bounds
+    return min(max(low, lowest), highest), min(max(high, lowest), highest)
+
+
+def bounds_of_difference(bounds: Bounds) -> Bounds:
+    """Return the bounds of the difference between two values that each lie within `bounds`."""
+    lowest, highest = bounds
+    return lowest - highest, highest - lowest
 
 
 def group_sums(values: Values, groups: Values | None) -> Values:
@@ -61,12 +78,14 @@ def group_sums(values: Values, groups: Values | None) -> Values:
     return sums
 
 
-def mean(values: Values, groups: Values | None = None) -> Estimate:
+def mean(values: Values, groups: Values | None = None, weights: Values | None = None) -> Estimate:
     """Estimate the mean.
 
     With G groups, the error is the cluster-robust one called CR1, on G - 1 degrees of freedom (Cameron and Miller
     2015). Without groups, the same formula gives the usual standard error.
     """
+    if weights is not None:
+        return _weighted_mean(values, groups, weights / weights.sum())
     centre = float(values.mean())
     residuals = group_sums(values - centre, groups)
     count = len(residuals)
@@ -74,13 +93,28 @@ def mean(values: Values, groups: Values | None = None) -> Estimate:
     return Estimate(centre, error, count - 1)
 
 
-def mean_gap(values: Values, inside: Values, groups: Values | None = None) -> Estimate:
+def _weighted_mean(values: Values, groups: Values | None, shares: Values) -> Estimate:
+    """Estimate a mean in which each value has the given share.
+
+    A heavy unit pulls the mean towards itself and so hides its own residual, which is scaled up for that as in HC2
+    (MacKinnon and White 1985). The degrees of freedom go by the effective number of units (Kish 1965).
+    """
+    centre = float(shares @ values)
+    unit_shares = group_sums(shares, groups)
+    if np.count_nonzero(unit_shares) < 2:
+        return Estimate(centre, NAN, 0)
+    residuals = group_sums(shares * (values - centre), groups)
+    variance = float((residuals**2 / (1 - unit_shares)).sum())
+    return Estimate(centre, math.sqrt(variance), max(1.0, 1 / float(unit_shares @ unit_shares) - 1))
+
+
+def mean_gap(values: Values, inside: Values, groups: Values | None = None, weights: Values | None = None) -> Estimate:
     """Estimate the mean of the values that the mask `inside` selects, less the mean of the others.
 
     The error and its degrees of freedom are those of Welch (1947). With groups, which may straddle the two sides, the
     error is cluster-robust.
     """
-    inner, outer = (mean(values[side], None if groups is None else groups[side]) for side in (inside, ~inside))
+    inner, outer = (mean(values[side], _part(groups, side), _part(weights, side)) for side in (inside, ~inside))
     gap = inner.value - outer.value
     if min(inner.freedom, outer.freedom) < 1:
         return Estimate(gap, NAN, 0)
@@ -95,11 +129,17 @@ def mean_gap(values: Values, inside: Values, groups: Values | None = None) -> Es
     else:
         freedom = inner.freedom + outer.freedom
     if groups is not None:
-        influence = group_sums(_influence(values, inside, inner) - _influence(values, ~inside, outer), groups)
+        counts_for = np.ones(len(values)) if weights is None else weights
+        by_value = _influence(values, inside * counts_for, inner) - _influence(values, ~inside * counts_for, outer)
+        influence = group_sums(by_value, groups)
         # The spread that a side was lent above is added to the cluster-robust variance too.
         variance = float(influence @ influence) + variance - observed_variance
         freedom = min(freedom, len(influence) - 1)
     return Estimate(gap, math.sqrt(variance), freedom)
+
+
+def _part(array: Values | None, mask: Values) -> Values | None:
+    return None if array is None else array[mask]
 
 
 def _with_credible_spread(side: Estimate, values: Values, other_side: Estimate) -> Estimate:
@@ -107,44 +147,62 @@ def _with_credible_spread(side: Estimate, values: Values, other_side: Estimate) 
 
     Such a side may show no spread by chance, which Welch's test would take for certainty. This guard is our own.
     """
+    if side.freedom >= other_side.freedom:
+        return side
     varied_values = len(values) - np.unique(values, return_counts=True)[1].max()
-    if varied_values >= MIN_VARIED_VALUES or side.freedom >= other_side.freedom:
+    if varied_values >= MIN_VARIED_VALUES:
         return side
     lent_error = other_side.error * math.sqrt((other_side.freedom + 1) / (side.freedom + 1))
     return side._replace(error=max(side.error, lent_error))
 
 
-def _influence(values: Values, side: Values, side_mean: Estimate) -> Values:
-    """Return how far each value moves the mean of one side, with CR1's correction for few groups."""
-    influence: Values = np.where(side, values - side_mean.value, 0) / side.sum() * math.sqrt(1 + 1 / side_mean.freedom)
+def _influence(values: Values, weights: Values, side_mean: Estimate) -> Values:
+    """Return how far each value moves one side's mean, with CR1's correction. The other side has no weight."""
+    influence: Values = weights * (values - side_mean.value) / weights.sum() * math.sqrt(1 + 1 / side_mean.freedom)
     return influence
 
 
 def wilson(share: float, n: float, alpha: float) -> tuple[float, float]:
     """Return the score interval for a share of n trials (Wilson 1927)."""
-    z = float(stats.norm.isf(alpha / 2))
+    z = -float(special.ndtri(alpha / 2))
+    share = min(max(share, 0.0), 1.0)  # A weighted share may be a rounding error outside.
     centre = share + z * z / (2 * n)
     half_width = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
     scale = 1 + z * z / n
     return max(0.0, (centre - half_width) / scale), min(1.0, (centre + half_width) / scale)
 
 
-def mean_interval(values: Values, groups: Values | None, alpha: float) -> tuple[float, float]:
-    """Return an interval for the mean: Wilson's for scores of 0 and 1, and otherwise Student's.
+def mean_interval(
+    values: Values, groups: Values | None, alpha: float, *, weights: Values | None = None, bounds: Bounds = UNBOUNDED
+) -> tuple[float, float]:
+    """Return an interval for the mean that lies within the `bounds` of the values.
 
-    Grouped scores of 0 and 1 count as the number of independent ones that would have the same variance. That is the
-    effective sample size of Kish (1965).
+    It is Wilson's for scores of 0 and 1, and otherwise Student's. Where Student's passes a bound, the values are
+    skewed, and it falls short on the other side too. Wilson's interval on that scale then takes its place.
     """
-    estimate = mean(values, groups)
-    if not is_binary(values):
-        return estimate.interval(alpha)
-    if groups is None:
-        effective_n = float(len(values))
-    elif estimate.error > 0:
-        effective_n = min(len(values), estimate.value * (1 - estimate.value) / estimate.error**2)
-    else:
-        effective_n = estimate.freedom + 1  # Without any spread to go by, each group counts once.
-    return wilson(estimate.value, effective_n, alpha)
+    estimate = mean(values, groups, weights)
+    if is_binary(values) and groups is None and weights is None:
+        return wilson(estimate.value, len(values), alpha)
+    most_trials = len(values) if weights is None else float(weights.sum() ** 2 / (weights @ weights))
+    if is_binary(values) and (weights is None or bounds == (0, 1)):
+        return wilson(estimate.value, min(most_trials, _effective_trials(estimate)), alpha)
+    low, high = estimate.interval(alpha)
+    lowest, highest = bounds
+    width = highest - lowest
+    if math.isinf(width) or not (low <= lowest or high >= highest):
+        return within((low, high), bounds)
+    share = estimate._replace(value=(estimate.value - lowest) / width, error=estimate.error / width)
+    # The trials are cut for the few degrees of freedom that their number rests on (Korn and Graubard 1998).
+    normal_over_student = float(special.ndtri(alpha / 2) / special.stdtrit(estimate.freedom, alpha / 2))
+    low, high = wilson(share.value, _effective_trials(share) * normal_over_student**2, alpha)
+    return lowest + width * low, lowest + width * high
+
+
+def _effective_trials(share: Estimate) -> float:
+    """Return how many independent scores of 0 and 1 would have the same mean and variance (Kish 1965)."""
+    if share.error > _ROUNDING_ERROR:
+        return share.value * (1 - share.value) / share.error**2
+    return share.freedom + 1  # Without any spread to go by, each unit counts once.
 
 
 def newcombe(a: Values, b: Values, alpha: float) -> tuple[float, float]:
@@ -167,9 +225,13 @@ def detectable(error: float, alpha: float) -> float:
 
     This is the minimum detectable effect of Bloom (1995), by the normal approximation.
     """
-    return float(stats.norm.isf(alpha / 2) + stats.norm.ppf(POWER)) * error if error > 0 else NAN
+    return float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * error if error > 0 else NAN
 
 
-def correlation(a: Values, b: Values) -> float:
-    """Return Pearson's correlation, or NaN if either side is constant."""
-    return float(np.corrcoef(a, b)[0, 1]) if len(a) > 1 and np.ptp(a) > 0 and np.ptp(b) > 0 else NAN
+def correlations(rows: Values) -> Values:
+    """Return Pearson's correlation of each row with each other. It is NaN where either is constant."""
+    varies = np.ptp(rows, axis=1) > 0
+    matrix = np.full((len(rows), len(rows)), NAN)
+    if varies.any():
+        matrix[np.ix_(varies, varies)] = np.corrcoef(rows[varies])
+    return matrix

@@ -69,6 +69,10 @@ def bits_per_byte(sums: Values) -> Values:
     return bits
 
 
+RATIO_METRICS = (ratio, perplexity, bits_per_byte)
+"""The metrics that rise with one sum over another, and depend on nothing else."""
+
+
 def _divide_or_zero(numerator: Values, denominator: Values) -> Values:
     quotient: Values = np.divide(numerator, denominator, out=np.zeros(np.shape(numerator)), where=denominator > 0)
     return quotient

@@ -9,12 +9,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from integrity.stats.estimate import NAN, Estimate, Values, detectable, mean
 
 _DECIMALS_FOR_TIES = 9  # Rounding keeps 0.3 - 0.2 and 0.2 - 0.1 tied.
 _MAX_EXACT_WILCOXON_DIFFERENCES = 12  # On so few differences, the normal approximation gives too small a p.
+
+# A sum of terms with random signs passes any value at most this many times as often as a normal variable with the same
+# variance does (Bentkus and Dzindzalieva 2015).
+_SIGN_FLIP_TAIL_FACTOR = 3.18
 
 
 def mcnemar(a_only: int, b_only: int) -> float:
@@ -39,6 +43,14 @@ def detectable_share(discordant: int, n: int, alpha: float) -> float:
     """
     fewest_discordant = detectable(1, alpha) ** 2
     return detectable(math.sqrt(max(discordant, fewest_discordant)) / n, alpha)
+
+
+def randomisation_bound(differences: Values) -> float:
+    """Return a number that the exact two-sided p of swapping these units' results cannot exceed."""
+    spread = math.sqrt(float(differences @ differences))
+    if not spread:
+        return 1.0
+    return min(1.0, 2 * _SIGN_FLIP_TAIL_FACTOR * float(special.ndtr(-abs(differences.sum()) / spread)))
 
 
 def wilcoxon(differences: Values) -> tuple[float, float]:
@@ -91,6 +103,7 @@ def with_factors(over_items: Estimate, factors: Sequence[Factor]) -> Estimate:
     return Estimate(over_items.value, math.sqrt(variance), freedom)
 
 
-def crossed_mean(differences: Values, groups: Values | None = None) -> Estimate:
+def crossed_mean(differences: Values, groups: Values | None = None, weights: Values | None = None) -> Estimate:
     """Estimate the mean of a table of items by prompts, where both the items and the prompts are samples."""
-    return with_factors(mean(differences.mean(axis=1), groups), [factor(differences)])
+    weighted = differences if weights is None else differences * (weights / weights.mean())[:, None]
+    return with_factors(mean(differences.mean(axis=1), groups, weights), [factor(weighted)])

@@ -51,7 +51,7 @@ class Resampler:
 
         Ties count against the result, so that identical systems get 1.
         """
-        moved = self._swapped_sums[:, b] - self._swapped_sums[:, a]
+        moved = self._swapped_sums[b] - self._swapped_sums[a]
         gaps = np.abs(self._metric(self._totals[a] + moved) - self._metric(self._totals[b] - moved))
         observed_gap = abs(self.scores[a] - self.scores[b])
         is_as_large = gaps >= observed_gap - self._tolerance(a, b)
@@ -93,17 +93,17 @@ class Resampler:
             draws = rng.integers(0, units, (resamples, units)) + np.arange(resamples)[:, None] * units
             return np.bincount(draws.ravel(), minlength=resamples * units).reshape(resamples, units)
 
-        return self._metric(self._weighted_sums(times_drawn))
+        return self._metric(self._weighted_sums(times_drawn)).T
 
     @functools.cached_property
     def _swapped_sums(self) -> Values:
-        """Each system's statistics, summed over the units that each draw swaps."""
+        """Each system's statistics, summed over the units that each draw swaps, as systems x draws x statistics."""
         units = self._unit_count
         if self.is_exact:
             # The bits of the numbers below 2**units are all the subsets of the units.
             every_subset = (np.arange(2**units)[:, None] >> np.arange(units)) & 1
             sums: Values = every_subset @ self._flat_units
-            return sums.reshape(-1, *self._shape_of_unit)
+            return self._by_system(sums)
         rng = np.random.default_rng([self._seed, _RANDOMISATION_STREAM])
 
         def coin_flips(resamples: int) -> Values:
@@ -115,11 +115,20 @@ class Resampler:
     def _weighted_sums(self, draw_weights: Callable[[int], Values]) -> Values:
         """Sum the units once for each resample. `draw_weights(n)` gives every unit's weight in n further resamples."""
         batch_size = max(1, _WEIGHTS_PER_BATCH // self._unit_count)
+        # Systems share their counts of items or words, and each distinct column is summed only once.
+        first_like: dict[bytes, int] = {}
+        originals = [first_like.setdefault(column.tobytes(), n) for n, column in enumerate(self._flat_units.T)]
+        distinct, positions = np.unique(originals, return_inverse=True)
+        columns = self._flat_units[:, distinct]
         batches = [
-            draw_weights(min(batch_size, self._resamples - done)).astype(np.float64) @ self._flat_units
+            draw_weights(min(batch_size, self._resamples - done)).astype(np.float64) @ columns
             for done in range(0, self._resamples, batch_size)
         ]
-        return np.concatenate(batches).reshape(-1, *self._shape_of_unit)
+        return self._by_system(np.concatenate(batches)[:, positions])
+
+    def _by_system(self, flat_sums: Values) -> Values:
+        """Lay sums out as systems x draws x statistics, so that each system's lie together in memory."""
+        return np.ascontiguousarray(flat_sums.reshape(-1, *self._shape_of_unit).swapaxes(0, 1))
 
     def _tolerance(self, a: int, b: int) -> float:
         return _TIE_TOLERANCE * float(np.abs(self.scores[[a, b]]).max())

@@ -19,6 +19,7 @@ from integrity.comparison.results import (
     TwinDrop,
 )
 from integrity.formatting import count
+from integrity.reporting.wording.scoring import scoring_sentences
 from integrity.scores.outputs import TEXT_METRICS
 from integrity.stats.multiple import CORRECTION_NAMES
 
@@ -86,9 +87,10 @@ def family_text(analysis: Analysis) -> str:
 
 
 def ranked_systems(analysis: Analysis) -> list[str]:
-    """Return the systems' names from the highest score on all items to the lowest."""
+    """Return the systems' names from the best score on all items to the worst."""
     on_all_items = [scored for scored in analysis.scores if scored.slice == Slice.ALL]
-    return [scored.system for scored in sorted(on_all_items, key=lambda scored: -scored.score)]
+    ranked = sorted(on_all_items, key=lambda scored: scored.score, reverse=not analysis.lower_is_better)
+    return [scored.system for scored in ranked]
 
 
 def is_abridged(analysis: Analysis) -> bool:
@@ -112,8 +114,9 @@ def sentences(analysis: Analysis, rule: str | None) -> Iterator[str]:
     else:
         for scored in analysis.scores:
             yield _score(scored, scale)
+    yield from scoring_sentences(analysis)
     for comparison in shown_pairs(analysis, analysis.comparisons):
-        yield _comparison(comparison, scale, analysis.settings.margin)
+        yield _comparison(comparison, scale, analysis.settings.margin, lower_is_better=analysis.lower_is_better)
     for ranking in shown_pairs(analysis, analysis.rankings):
         yield _ranking(ranking, scale)
     for effect in analysis.effects:
@@ -157,7 +160,7 @@ def _score(scored: SliceScore, scale: Scale) -> str:
     )
 
 
-def _comparison(comparison: Comparison, scale: Scale, margin: float | None) -> str:
+def _comparison(comparison: Comparison, scale: Scale, margin: float | None, *, lower_is_better: bool) -> str:
     """Word a comparison from the side of the system that is ahead."""
     article = "all" if comparison.slice == Slice.ALL else "the"
     opening = f"On {article} {_items(comparison.slice, comparison.n)}"
@@ -167,6 +170,8 @@ def _comparison(comparison: Comparison, scale: Scale, margin: float | None) -> s
     else:
         ahead, behind = comparison.b, comparison.a
         interval = scale.interval(-comparison.ci_high, -comparison.ci_low)
+    if lower_is_better:
+        ahead, behind = behind, ahead
     figures = f"{scale.points(abs(comparison.difference))} ({interval}, adjusted p = {p_text(comparison.p_adjusted)})"
 
     if comparison.verdict == PairVerdict.EQUIVALENT:

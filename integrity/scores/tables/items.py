@@ -5,10 +5,9 @@ from collections import Counter
 
 from integrity.errors import InputError
 from integrity.records.names import name_key
-from integrity.scores.columns import PROMPT_COLUMNS, column_named
+from integrity.scores.columns import PROMPT_COLUMNS, SUBJECT_COLUMNS, column_named
 from integrity.scores.tables.table import Table
 
-_SUBJECT_COLUMNS = ("subject", "task", "subtask", "category", "benchmark", "dataset")
 _QUESTION_COLUMNS = ("question", "problem", "query", "input", "text", "source", "prompt")
 _MAX_NAMES_LISTED = 4
 
@@ -23,7 +22,7 @@ def item_ids(table: Table, notes: list[str]) -> list[str]:
             f"{table.source}, row {table.rows[ids.index('')]}: {table.id_column!r} is empty. "
             "Give the row its item's id, or remove it."
         )
-    subject_column = column_named(table.columns, _SUBJECT_COLUMNS)
+    subject_column = column_named(table.columns, SUBJECT_COLUMNS)
     if subject_column and _has_repeats(ids):
         subjects = table.cells(subject_column)
         qualified_ids = [f"{subject}/{item_id}" for subject, item_id in zip(subjects, ids, strict=True)]

@@ -12,7 +12,15 @@ from integrity.errors import InputError
 from integrity.scores.system import ReadOptions
 from integrity.workflows.arguments import as_sources, as_tuple
 from integrity.workflows.compare.execute import analyse, save_in_audit
-from integrity.workflows.compare.request import Slicing, Sources, checked_settings, parse_condition, parse_suspect
+from integrity.workflows.compare.request import (
+    Slicing,
+    Sources,
+    checked_settings,
+    parse_average,
+    parse_condition,
+    parse_errors,
+    parse_suspect,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +49,9 @@ def compare(
     margin: float | None = None,
     resamples: int = 9999,
     seed: int = 0,
+    lower_is_better: bool = False,
+    average: str | None = None,
+    errors: str | None = None,
 ) -> Analysis:
     """Test whether a result holds on the clean items, and whether contamination helped.
 
@@ -74,6 +85,9 @@ def compare(
             filter=filter,
             gold=as_tuple(gold),
             reserved=tuple(column for column in columns_with_a_role if column),
+            average=parse_average(average),
+            errors=parse_errors(errors),
+            lower_is_better=lower_is_better,
         ),
     )
     if not score_sources.scores:

@@ -4,13 +4,14 @@ import dataclasses
 
 from integrity.audit.folder import Audit
 from integrity.audit.layout import ANALYSIS
-from integrity.comparison import describe
+from integrity.comparison import describe, scoring
 from integrity.comparison.effects import effects
 from integrity.comparison.items import per_item
 from integrity.comparison.pairs import compare_pairs
 from integrity.comparison.rankings import rankings
 from integrity.comparison.remarks import Remarks
 from integrity.comparison.results import Analysis, Settings
+from integrity.comparison.standings import standings
 from integrity.comparison.twins import twin_drops
 from integrity.files import write_json
 from integrity.reporting import page
@@ -35,6 +36,7 @@ def analyse(sources: Sources, slicing: Slicing, settings: Settings) -> Analysis:
     on_twins = twin_scores(systems.twins, [*targets, *references], ids, remarks)
 
     comparisons = compare_pairs(paired, remarks.warnings)
+    average, subjects = scoring.averaging(paired, targets, remarks)
     analysis = Analysis(
         metric=systems.targets[0].metric,
         settings=settings,
@@ -49,6 +51,11 @@ def analyse(sources: Sources, slicing: Slicing, settings: Settings) -> Analysis:
         sentences=(),
         notes=remarks.distinct_notes,
         warnings=remarks.distinct_warnings,
+        lower_is_better=paired.lower_is_better,
+        average=average,
+        subjects=subjects,
+        errors=scoring.errored_samples(targets),
+        standings=tuple(standings(paired, comparisons)),
     )
     return dataclasses.replace(analysis, sentences=tuple(sentences(analysis, rule)))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from integrity import dates
-from integrity.comparison import slices
+from integrity.comparison import scoring, slices
 from integrity.comparison.columns import Record, column_values, groups_of
 from integrity.comparison.items import ItemScores, common_items
 from integrity.comparison.paired_scores import PairedScores
@@ -54,6 +54,8 @@ def pair_up(targets: Sequence[ItemScores], slicing: Slicing, settings: Settings,
         settings=settings,
         groups=groups_of(settings.group, ids, record_lists) if settings.group else None,
         by_prompt=[{prompt: values[rows] for prompt, values in target.by_prompt.items()} for target, rows in aligned],
+        lower_is_better=scoring.is_lower_better([target.system for target in targets], remarks),
+        macro_subjects=scoring.macro_subjects(aligned, ids, record_lists, remarks),
     )
     return Pairing(paired, ids, rule=listed.rule if listed else None)
 

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any, TypeVar
 
 from integrity.audit.folder import Audit
 from integrity.comparison.items import Condition
 from integrity.comparison.results import Correction, PairTest, Settings, Slice
 from integrity.errors import InputError
-from integrity.scores.system import ReadOptions
+from integrity.scores.system import Average, ErrorPolicy, ReadOptions
 
 _OTHER_TEST_SPELLINGS = {
     "randomization": PairTest.RANDOMISATION,
@@ -20,7 +19,7 @@ _OTHER_TEST_SPELLINGS = {
     "paired-t": PairTest.T,
     "paired-bootstrap": PairTest.BOOTSTRAP,
 }
-_Choice = TypeVar("_Choice", bound=StrEnum)
+_Choice = TypeVar("_Choice", bound=str)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +99,18 @@ def parse_suspect(name: str | None) -> Slice | None:
     return None if name is None else _one_of([Slice.CLEAN, Slice.CONTAMINATED], name, "--suspect")
 
 
+def parse_average(name: str | None) -> Average | None:
+    """Return the way of averaging over subjects that `--average` asks for, if any."""
+    choices: tuple[Average, ...] = ("macro", "micro")
+    return None if name is None else _one_of(choices, name.lower(), "--average")
+
+
+def parse_errors(name: str | None) -> ErrorPolicy | None:
+    """Return what `--errors` asks to be done with samples that ended in an error, if anything."""
+    choices: tuple[ErrorPolicy, ...] = ("wrong", "drop")
+    return None if name is None else _one_of(choices, name.lower(), "--errors")
+
+
 def parse_condition(text: str) -> Condition:
     """Split one `--where` into its column and its value."""
     column, equals_sign, value = text.partition("=")
@@ -109,7 +120,7 @@ def parse_condition(text: str) -> Condition:
 
 
 def _one_of(choices: Iterable[_Choice], name: str, flag: str) -> _Choice:
-    by_name = {choice.value: choice for choice in choices}
+    by_name = {str(choice): choice for choice in choices}
     if name not in by_name:
         raise InputError(f"{flag} {name!r} is unknown. Choose among {', '.join(by_name)}.")
     return by_name[name]
