@@ -1,7 +1,7 @@
 """Makes one score of the several samples of an item.
 
-The reducers are `mean`, `max`, `median`, `mode`, `at_least_K` (1 if K samples pass), `pass@K` (the chance that one of K
-samples passes) and `pass^K` (the chance that all K do).
+The reducers are `mean`, `max`, `min`, `median`, `mode`, `at_least_K` (1 if K samples pass), `pass@K` (the chance that
+one of K samples passes) and `pass^K` (the chance that all K do).
 """
 
 import math
@@ -19,6 +19,7 @@ from integrity.stats.resampling import plain_mean
 _PLAIN_REDUCERS: dict[str, Callable[[list[float]], float]] = {
     "mean": statistics.fmean,
     "max": max,
+    "min": min,
     "median": statistics.median,
     "mode": statistics.mode,  # Of equally common scores it takes the first, as Inspect does.
 }
@@ -28,6 +29,12 @@ _COUNTING_REDUCER = re.compile(r"(?P<kind>pass@|pass\^|at_least_)(?P<k>[1-9]\d*)
 def is_reducer(name: str) -> bool:
     """Say whether `reduce_rows` knows a reducer of this name."""
     return name in _PLAIN_REDUCERS or bool(_COUNTING_REDUCER.fullmatch(name))
+
+
+def samples_needed(reducer: str) -> int:
+    """Return how many scored samples of an item a reducer needs."""
+    counting = _COUNTING_REDUCER.fullmatch(reducer)
+    return int(counting["k"]) if counting and counting["kind"] != "at_least_" else 1
 
 
 def reduce_rows(system: System, rows: Values, item_of_row: Values) -> Values:

@@ -1,11 +1,12 @@
 """Sorts systems into one set for each task, so that unrelated tasks are never compared or averaged."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.by_content import pair_by_hash, pair_by_text
+from integrity.scores.join import Side
 from integrity.scores.system import System
 
 
@@ -27,6 +28,23 @@ def of_task(systems: Sequence[System], targets: Sequence[System]) -> list[System
         for system in systems
         if system.name not in taken and (_share_items(system, targets[0]) or not _is_identifiable(system, targets[0]))
     ]
+
+
+def benchmark_of(system: System, benchmarks: Mapping[str, Side]) -> str | None:
+    """Return the benchmark that a system was scored on, by its questions or else its task's name, if that is clear."""
+    names = {name_key(system.task), name_key(system.setup.task)}
+    named_alike = [name for name in benchmarks if name_key(name) in names]
+    shared = {name: len(pair_by_text(system.texts, side.texts)) for name, side in benchmarks.items()}
+    enough = {
+        name: count
+        for name, count in shared.items()
+        if count >= max(1, min(len(system.texts), len(benchmarks[name].ids)) // 2)
+    }
+    most = max(enough.values(), default=0)
+    likeliest = [name for name, count in enough.items() if count == most]
+    if len(likeliest) == 1:
+        return likeliest[0]
+    return next((name for name in named_alike if name in likeliest or not likeliest), None)
 
 
 def assign_tasks(systems: Sequence[System]) -> None:

@@ -67,10 +67,8 @@ def test_without_a_results_file_the_name_is_the_folders_or_a_renamed_files(tmp_p
     assert read_system(put(tmp_path / "wren.jsonl.gz", gzip.compress(lines(lm_eval_rows())))).name == "wren"
 
 
-@pytest.mark.parametrize(
-    ("tasks", "pooled_name"), [(("quiz_ferry", "quiz_town"), "quiz"), (("ferry", "town"), "ferry+town")]
-)
-def test_the_tasks_of_one_run_are_pooled(tmp_path, tasks, pooled_name):
+def test_tasks_that_are_named_alike_are_pooled_if_the_run_lists_no_groups(tmp_path):
+    tasks = ("quiz_ferry", "quiz_town")
     first = put_lm_eval_samples(tmp_path, lm_eval_rows(), task=tasks[0])
     put_lm_eval_samples(tmp_path, lm_eval_rows([0, 1]), task=tasks[1])
     put_lm_eval_results(tmp_path, tasks=tasks)
@@ -78,7 +76,7 @@ def test_the_tasks_of_one_run_are_pooled(tmp_path, tasks, pooled_name):
     assert system.ids[3:] == [f"{tasks[0]}/3", f"{tasks[1]}/0", f"{tasks[1]}/1"]
     assert list(system.texts) == list(system.hashes) == system.ids
     assert scores_of(system) == [*GRADES, 0, 1]
-    assert (system.setup.task, system.records[-1]["task"]) == (pooled_name, tasks[1])
+    assert (system.setup.task, system.records[-1]["task"]) == ("quiz", tasks[1])
     assert system.notes == ["pooled the items of 2 tasks"]
     assert "holds 2 samples of the 4 that it declares" in system.warnings[0]
     assert read_system(first).ids == ["0", "1", "2", "3"]
@@ -93,11 +91,15 @@ def test_two_runs_in_one_folder_are_two_systems(tmp_path):
     assert systems[0].name != systems[1].name
 
 
-def test_tasks_with_different_metrics_are_refused(tmp_path):
+def test_tasks_with_different_metrics_are_read_apart(tmp_path):
     put_lm_eval_samples(tmp_path, lm_eval_rows(), task="open")
     put_lm_eval_samples(tmp_path, logs.older_lm_eval_rows(), task="choice")
-    with pytest.raises(InputError, match=r"different metrics \(acc, exact_match\)"):
-        read_system(tmp_path)
+    systems = logs.read_systems(tmp_path)
+    assert [(system.task, system.metric) for system in systems] == [("choice", "acc"), ("open", "exact_match")]
+    remaining = read_system(tmp_path, metric="acc_norm")
+    assert remaining.task == "choice"
+    assert "left out" in remaining.warnings[0]
+    assert "has no metric 'acc_norm'" in remaining.warnings[0]
 
 
 def test_results_without_samples_are_refused_with_the_flag_that_logs_them(tmp_path):

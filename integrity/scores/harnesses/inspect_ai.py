@@ -7,11 +7,11 @@ from typing import Any
 
 from corpora_adapters.record_text import text_of
 from integrity.errors import InputError
-from integrity.scores.choice import choose
+from integrity.scores.harnesses.inspect_scores import score_samples
 from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
-from integrity.scores.values import as_id, as_score, is_score
+from integrity.scores.values import as_id
 
 # Newer archives are compressed with zstd, which the standard library reads from Python 3.14 on.
 if sys.version_info >= (3, 14):
@@ -20,7 +20,7 @@ else:
     from backports.zstd import zipfile
 
 # The other fields of a sample, such as its transcript, can be far larger and are dropped as it is read.
-_SAMPLE_FIELDS = ("id", "input", "scores", "metadata", "output", "target", "choices")
+_SAMPLE_FIELDS = ("id", "input", "scores", "metadata", "output", "target", "choices", "error")
 # These stand among the settings for generation, but do not change what a model writes.
 _TRANSPORT_SETTINGS = ("max_connections", "max_retries", "timeout", "cache", "batch")
 
@@ -40,33 +40,25 @@ def read(file: ScoreFile, options: ReadOptions) -> list[System]:
             f"{source}: holds no per-item scores, because its samples were not logged. "
             "Run it again without --no-log-samples."
         )
-    notes: list[str] = []
-    scores_by_sample = [_scores_of(sample) for sample in samples]
-    metrics = list(dict.fromkeys(name for scores in scores_by_sample for name in scores))
-    metric = choose("metric", metrics, asked=options.metric, source=source, notes=notes)
     system = System(
         name=log["eval"].get("model") or file.path.stem,
         source=source,
-        metric=metric,
+        metric="",
         ids=[as_id(sample["id"]) for sample in samples],
-        statistics=statistics_of_scores(as_score(scores.get(metric)) for scores in scores_by_sample),
+        statistics=statistics_of_scores([]),
         records=[_other_fields(sample) for sample in samples],
         texts={as_id(sample["id"]): _question(sample) for sample in samples},
+        logged_prompts={as_id(sample["id"]): _prompt(sample) for sample in samples},
         outputs=[_completion(sample) for sample in samples],
         expected=[text_of(sample.get("target")) for sample in samples],
         setup=_setup(log),
-        notes=notes,
     )
     status = log.get("status", "started")
     if status != "success":
+        system.cut_short = True
         system.warnings.append(f"{source}: the run's status is {status!r}, so it may be unfinished.")
-    results = log.get("results") or {}
-    record_totals(
-        system,
-        samples=len(samples),
-        declared_samples=results.get("total_samples"),
-        stated_mean=_stated_mean(results, metric),
-    )
+    record_totals(system, samples=len(samples), declared_samples=stated_fields(log.get("results")).get("total_samples"))
+    score_samples(system, log, options)
     return [system]
 
 
@@ -82,6 +74,8 @@ def _read_archive(path: Path) -> dict[str, Any]:
             # The header is written last, so a run that was cut short has only the record of its start.
             header = "header.json" if "header.json" in members else "_journal/start.json"
             log: dict[str, Any] = json.loads(archive.read(header))
+            if "reductions.json" in members:
+                log["reductions"] = json.loads(archive.read("reductions.json"))
             log["samples"] = []
             for member in members:
                 if member.startswith("samples/") and member.endswith(".json"):
@@ -90,18 +84,6 @@ def _read_archive(path: Path) -> dict[str, Any]:
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError, RecursionError) as error:
         raise InputError(f"{path}: is not a whole Inspect log ({error}). Copy it again.") from None
     return log
-
-
-def _scores_of(sample: dict[str, Any]) -> dict[str, Any]:
-    """Return a sample's scores by their scorers' names. One that gives several values names them `scorer.key`."""
-    values = {}
-    for scorer, score in (sample.get("scores") or {}).items():
-        value = score.get("value")
-        if isinstance(value, dict):
-            values.update({f"{scorer}.{key}": inner_value for key, inner_value in value.items()})
-        else:
-            values[scorer] = value
-    return {name: value for name, value in values.items() if is_score(value)}
 
 
 def _other_fields(sample: dict[str, Any]) -> dict[str, Any]:
@@ -117,6 +99,14 @@ def _question(sample: dict[str, Any]) -> str:
     return text_of(question)
 
 
+def _prompt(sample: dict[str, Any]) -> str:
+    """Return the sample's whole input and its choices, of which the solvers make what the model is sent."""
+    content = sample.get("input")
+    if isinstance(content, list):
+        content = [message.get("content") for message in content]
+    return text_of([content, sample.get("choices") or []])
+
+
 def _completion(sample: dict[str, Any]) -> str:
     """Return what the model wrote. Older logs have it only in the first message, as a text or a list of blocks."""
     output = stated_fields(sample.get("output"))
@@ -127,14 +117,6 @@ def _completion(sample: dict[str, Any]) -> str:
     if isinstance(content, list):
         return "".join(stated_fields(block).get("text", "") for block in content)
     return str(content)
-
-
-def _stated_mean(results: dict[str, Any], scorer: str) -> Any:
-    for summary in results.get("scores") or ():
-        if summary.get("name") == scorer:
-            metrics = summary.get("metrics", {})
-            return (metrics.get("accuracy") or metrics.get("mean") or {}).get("value")
-    return None
 
 
 def _setup(log: dict[str, Any]) -> Setup:

@@ -4,26 +4,32 @@ A run writes `results_<time>.json`, with its settings and totals, and one `sampl
 A samples file has one row for each item and filter. A filter is a way to extract the answer from the model's output.
 """
 
-import dataclasses
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from corpora_adapters.record_text import text_of
+from integrity.benchmark.selection.names import stem_of
 from integrity.errors import InputError
+from integrity.records.names import name_key
 from integrity.records.read import find_json, read_records
 from integrity.scores.choice import USUAL_METRICS, choose
+from integrity.scores.harnesses.lm_eval_groups import into_benchmarks, stated_groups
+from integrity.scores.harnesses.lm_eval_rows import (
+    NO_FILTER,
+    config_of,
+    metric_names,
+    rows_by_filter,
+    score_rows,
+    stated_figures,
+)
 from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
 
 _SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+?))?\.jsonl?(\.\w+)?")
-_FIELDS_THAT_ARE_NO_METRIC = ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics")
 _QUESTION_FIELDS = ("question", "problem", "query", "prompt", "input", "text", "ctx", "goal", "sentence")
-_NO_FILTER = "none"
 _PREFERRED_FILTERS = ("flexibleextract",)  # Its rival, strict matching, also scores a model's formatting.
 
 
@@ -42,20 +48,33 @@ def recognises(file: ScoreFile) -> bool:
 
 
 def read(file: ScoreFile, options: ReadOptions) -> list[System]:
-    """Read the tasks of one run as one system.
+    """Read a run as one system for each of its benchmarks. The subjects of a benchmark are pooled.
 
     A results file stands for all its run's tasks, and a samples file for those that were given together with it.
     """
-    run_paths = _samples_beside(file.path) if _is_results(file.document) else _samples_given_with(file)
+    run_paths = _samples_beside(file) if _is_results(file.document) else _samples_given_with(file)
     paths = [path for path in run_paths if file.claim(path)]
     if not paths:
         return []
     folder, time = _run_of(paths[0])
-    results = find_json(folder, f"*{time}.json", _is_results)
-    # lm-eval names the folder of its output after the model, but a file that was renamed is better known by its name.
-    name = results.get("model_name") or (folder.resolve().name if time else paths[0].name.split(".")[0])
-    tasks = [_read_task(path, name, results, options) for path in paths]
-    return tasks if len(tasks) == 1 else [_pooled(tasks, folder)]
+    results = file.document if _is_results(file.document) else find_json(folder, f"*{time}.json", _is_results)
+    tasks: dict[str, System] = {}
+    failures = []
+    for path in paths:
+        try:
+            system = _read_task(path, results, options)
+        except InputError as error:  # One task may lack the metric that was asked for, and the others still serve.
+            failures.append(error)
+        else:
+            tasks[system.setup.task] = system
+    if not tasks:
+        raise failures[0]
+    systems = into_benchmarks(tasks, results, options, str(folder))
+    for system in systems:
+        system.warnings += [f"left out {failure}" for failure in failures]
+        if len(systems) > 1 or failures:
+            system.task = system.setup.task
+    return systems
 
 
 def _is_results(document: Any) -> bool:
@@ -67,12 +86,15 @@ def _run_of(samples_path: Path) -> _Run:
     return _Run(samples_path.parent, name["time"] if name and name["time"] else "")
 
 
-def _samples_beside(results_path: Path) -> list[Path]:
+def _samples_beside(file: ScoreFile) -> list[Path]:
+    results_path = file.path
+    neighbours = sorted(results_path.parent.iterdir())
     paths = [
-        path
-        for path in sorted(results_path.parent.iterdir())
-        if _SAMPLES_NAME.fullmatch(path.name) and _run_of(path).time in results_path.name
+        path for path in neighbours if _SAMPLES_NAME.fullmatch(path.name) and _run_of(path).time in results_path.name
     ]
+    if not paths:
+        tasks = stated_fields(file.document["results"])
+        paths = [path for path in neighbours if path.suffix == ".jsonl" and _task_of(path, file.document) in tasks]
     if not paths:
         raise InputError(
             f"{results_path}: holds only totals, and no samples file is beside it. Run lm-eval with --log_samples."
@@ -87,53 +109,86 @@ def _samples_given_with(file: ScoreFile) -> list[Path]:
     return same_run if run.time and same_run else [file.path]
 
 
-def _read_task(path: Path, name: str, results: dict[str, Any], options: ReadOptions) -> System:
-    file_name = _SAMPLES_NAME.fullmatch(path.name)
-    task = file_name["task"] if file_name else path.stem
+def _task_of(path: Path, results: dict[str, Any]) -> str:
+    """Return the task of a samples file. Before version 0.4.3 such a file is named `<model>_<task>.jsonl`."""
+    if name := _SAMPLES_NAME.fullmatch(path.name):
+        return name["task"]
+    stem = stem_of(path)
+    endings = [task for task in stated_fields(results.get("results")) if f"_{stem}".endswith(f"_{task}")]
+    return max(endings, key=len, default=path.stem)
+
+
+def _system_name(path: Path, results: dict[str, Any]) -> str:
+    """lm-eval names the folder of its output after the model, but a file that was renamed is better known by name."""
+    if results.get("model_name"):
+        return str(results["model_name"])
+    if _run_of(path).time:
+        return path.parent.resolve().name
+    return path.name.split(".")[0].removesuffix(f"_{_task_of(path, results)}")
+
+
+def _read_task(path: Path, results: dict[str, Any], options: ReadOptions) -> System:
+    task = _task_of(path, results)
     source = str(path)
     notes: list[str] = []
+    figures = stated_figures(results, task)
+    # The subjects of a benchmark are read by the metric and the filter for which the whole has a figure.
+    group = next((name for name, tasks in stated_groups(results).items() if task in tasks), task)
+    headlines = stated_figures(results, group) or figures
 
-    rows_by_filter: dict[str, list[dict[str, Any]]] = {}
-    for row in read_records(path).records:
-        rows_by_filter.setdefault(str(row.get("filter", _NO_FILTER)), []).append(row)
-    filter_name = choose(
-        "filter", list(rows_by_filter), asked=options.filter, preferred=_PREFERRED_FILTERS, source=source, notes=notes
-    )
-    rows = rows_by_filter[filter_name]
-    metrics = _metric_names(rows[0])
-    metric = choose("metric", metrics, asked=options.metric, preferred=USUAL_METRICS, source=source, notes=notes)
+    by_filter = rows_by_filter(read_records(path).records, results, task)
+    filters = _by_preference([filter_name for _, filter_name in headlines], _PREFERRED_FILTERS)
+    filter_name = choose("filter", list(by_filter), asked=options.filter, preferred=filters, source=source, notes=notes)
+    rows = by_filter[filter_name]
+    usual = _by_preference([metric for metric, _ in headlines], USUAL_METRICS)
+    scorable = metric_names(rows, results, task)
+    metric = choose("metric", scorable, asked=options.metric, preferred=usual, source=source, notes=notes)
 
     ids = [as_id(row["doc_id"]) for row in rows]
     items: list[dict[str, Any]] = [row["doc"] if isinstance(row.get("doc"), dict) else {} for row in rows]
     system = System(
-        name=name,
+        name=_system_name(path, results),
         source=source,
-        metric=metric if filter_name == _NO_FILTER else f"{metric},{filter_name}",
+        metric=metric if filter_name == NO_FILTER else f"{metric},{filter_name}",
         ids=ids,
-        statistics=statistics_of_scores(as_score(row.get(metric)) for row in rows),
+        statistics=statistics_of_scores([]),
         records=items,
         texts={item_id: _question(item) for item_id, item in zip(ids, items, strict=True) if item},
         hashes={item_id: row["doc_hash"] for item_id, row in zip(ids, rows, strict=True) if row.get("doc_hash")},
+        logged_prompts={item_id: _prompt(row) for item_id, row in zip(ids, rows, strict=True) if row.get("arguments")},
         outputs=[_output(row) for row in rows],
         expected=[str(row.get("target", "")) for row in rows],
         setup=_setup(results, task=task, time=_run_of(path).time),
         notes=notes,
     )
-    record_totals(
-        system,
-        samples=len(set(ids)),
-        declared_samples=results.get("n-samples", {}).get(task, {}).get("effective"),
-        stated_mean=results.get("results", {}).get(task, {}).get(f"{metric},{filter_name}"),
-    )
+    score_rows(system, rows, metric, results)
+    sizes = stated_fields(stated_fields(results.get("n-samples")).get(task))
+    stated = figures.get((metric, filter_name))
+    record_totals(system, samples=len(set(ids)), declared_samples=sizes.get("effective"), stated_mean=stated)
+    if figures and stated is None and options.metric is None:
+        stated_names = ", ".join(dict.fromkeys(f"{name},{of_filter}" for name, of_filter in figures))
+        raise InputError(
+            f"{source}: the run states {stated_names}, which cannot be computed from its rows. "
+            f"To compare another metric, name it with --metric ({', '.join(scorable)})."
+        )
+    if stated_fields(results.get("config")).get("limit") and sizes.get("effective", 0) < sizes.get("original", 0):
+        notes.append("the run had --limit, so its score is not that of the whole benchmark")
     return system
 
 
-def _metric_names(row: dict[str, Any]) -> list[str]:
-    """Return the metrics that have a score in the row. Older versions do not list theirs under `metrics`."""
-    names = row.get("metrics") or [
-        field for field in row if field not in _FIELDS_THAT_ARE_NO_METRIC and not field.endswith("_hash")
-    ]
-    return [name for name in names if name in row and is_score(row[name])]
+def _by_preference(stated_names: list[str], usual: tuple[str, ...]) -> list[str]:
+    """Order names as `choose` takes them: those with a stated figure first, and among those the usual ones."""
+    stated = [name_key(name) for name in stated_names]
+    return [*(name for name in usual if name in stated), *stated, *usual]
+
+
+def _prompt(row: dict[str, Any]) -> str:
+    """Return the texts of an item's requests. They are sorted, since the model sees each without the others."""
+    requests = row["arguments"]
+    if isinstance(requests, dict):  # Older versions have lists in place of these objects.
+        requests = [list(request.values()) for request in requests.values()]
+    texts = ("".join(text_of(part) for part in request if not isinstance(part, dict)) for request in requests)
+    return "\n".join(sorted(texts))
 
 
 def _question(item: dict[str, Any]) -> str:
@@ -163,7 +218,7 @@ def _first_value(response: Any) -> Any:
 
 def _setup(results: dict[str, Any], *, task: str, time: str) -> Setup:
     run_config = stated_fields(results.get("config"))
-    task_config = stated_fields(stated_fields(results.get("configs")).get(task))
+    task_config = config_of(results, task)
     shots = task_config.get("num_fewshot")
     overrides = run_config.get("gen_kwargs")
     if isinstance(overrides, str):  # Older versions keep the flag as it was typed: "temperature=0.7,top_p=0.9".
@@ -186,43 +241,3 @@ def _prompt_template(results: dict[str, Any], task_config: dict[str, Any]) -> st
     template = "\n".join(str(section) for section in sections if section)
     # A function may be logged as "<function doc_to_text at 0x7f...>", which differs from run to run and says nothing.
     return "" if " at 0x" in template else template
-
-
-def _pooled(tasks: list[System], folder: Path) -> System:
-    """Pool a run's tasks into one system, in which an item's id is `<task>/<doc_id>`."""
-    metrics = sorted({task.metric for task in tasks})
-    if len(metrics) > 1:
-        raise InputError(
-            f"{folder}: its tasks have different metrics ({', '.join(metrics)}). "
-            "Give the samples files of one benchmark."
-        )
-    first = tasks[0]
-    pooled = System(
-        name=first.name,
-        source=str(folder),
-        metric=first.metric,
-        ids=[],
-        statistics=np.concatenate([task.statistics for task in tasks]),
-        setup=dataclasses.replace(first.setup, task=_pooled_name([task.setup.task for task in tasks])),
-        notes=[*first.notes, f"pooled the items of {len(tasks)} tasks"],
-    )
-    for task in tasks:
-        task_name = task.setup.task
-        pooled.ids += [f"{task_name}/{item_id}" for item_id in task.ids]
-        pooled.records += [{"task": task_name, **record} for record in task.records]
-        pooled.texts |= {f"{task_name}/{item_id}": text for item_id, text in task.texts.items()}
-        pooled.hashes |= {f"{task_name}/{item_id}": digest for item_id, digest in task.hashes.items()}
-        pooled.outputs += task.outputs
-        pooled.expected += task.expected
-        pooled.warnings += task.warnings
-    return pooled
-
-
-def _pooled_name(task_names: list[str]) -> str:
-    """Name tasks by the words that they start with, as `mmlu` for `mmlu_law` and `mmlu_logic`, or else list them."""
-    shared_words = []
-    for words in zip(*(name.split("_") for name in task_names), strict=False):
-        if len(set(words)) > 1:
-            break
-        shared_words.append(words[0])
-    return "_".join(shared_words) or "+".join(task_names)
