@@ -3,6 +3,8 @@
 Each log says these for itself, and a plain table says nothing. A comparison needs one answer for all its systems.
 """
 
+import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +17,7 @@ from integrity.comparison.results import ErroredSamples, Slice
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.columns import SUBJECT_COLUMNS, column_named
+from integrity.scores.headline import figure_of
 from integrity.scores.system import System
 from integrity.scores.values import as_id
 from integrity.stats.averages import Subjects
@@ -55,7 +58,7 @@ def macro_subjects(
     macro = [system for system in systems if system.average == "macro"]
     if not macro:
         return None
-    if micro := [system for system in systems if system.subjects and system.average == "micro"]:
+    if micro := [system for system in systems if _is_only_micro(system)]:
         raise InputError(
             f"the score of {macro[0].name} is a macro average over subjects, and that of {micro[0].name} a micro "
             "average. Choose one for both with --average macro or --average micro."
@@ -73,6 +76,13 @@ def macro_subjects(
         "--average macro needs each item's subject, and neither the scores nor the slices have that. "
         "Add a column `subject`, or leave --average out."
     )
+
+
+def _is_only_micro(system: System) -> bool:
+    """Say whether a system's figure is a micro average and no macro one. Where the two coincide, its log fits both."""
+    if not system.subjects or system.average == "macro":
+        return False
+    return not math.isclose(figure_of(system), figure_of(dataclasses.replace(system, average="macro")))
 
 
 def _subjects_in_records(ids: Sequence[str], record_lists: Sequence[Sequence[Record]], remarks: Remarks) -> list[str]:

@@ -62,7 +62,7 @@ def one_item(scores, reducer):
     return System("wren", "wren.json", "match", ["q"] * len(scores), statistics_of_scores(scores), reducer=reducer)
 
 
-@pytest.mark.parametrize(("passing", "k"), itertools.product(range(6), (1, 2, 5)))
+@pytest.mark.parametrize(("passing", "k"), list(itertools.product(range(6), (1, 2, 5))))
 def test_pass_at_k_is_the_share_of_all_subsets_of_k_samples_that_pass(passing, k):
     scores = [1] * passing + [0] * (5 - passing)
     subsets = list(itertools.combinations(scores, k))

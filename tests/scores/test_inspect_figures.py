@@ -95,7 +95,9 @@ def test_a_grouped_metric_is_averaged_as_its_parameters_say(read_log, over, figu
 
 
 def test_errored_samples_count_as_wrong_unless_dropped_and_the_sentences_say_which(tmp_path):
-    put_inspect_archive(tmp_path / "a.eval", {"version": 2, "plan": {}} | log_of([["C"]] * 5 + [[None]] * 5, summary(1.0), model="a"))
+    put_inspect_archive(
+        tmp_path / "a.eval", {"version": 2, "plan": {}} | log_of([["C"]] * 5 + [[None]] * 5, summary(1.0), model="a")
+    )
     put_json(tmp_path / "b.json", log_of("IICCCCCCCC", summary(0.8), model="b"))
     as_wrong, dropped = integrity.compare(tmp_path), integrity.compare(tmp_path, errors="drop")
     assert [score.score for score in as_wrong.scores] == [0.5, 0.8]

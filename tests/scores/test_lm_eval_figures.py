@@ -107,7 +107,9 @@ def put_suite(folder, stated, *, small=9, large=50):
     rows = {"small": rows_of("small", acc=grades(small, 10)), "large": rows_of("large", acc=grades(large, 100))}
     figures = {"small": small / 10, "large": large / 100, "inner": small / 10, "suite": stated}
     groups = {"inner": ["small"], "suite": ["inner", "large"], "board": ["suite"]}
-    return put_run(folder, rows, {name: {"acc,none": figure} for name, figure in figures.items()}, group_subtasks=groups)
+    return put_run(
+        folder, rows, {name: {"acc,none": figure} for name, figure in figures.items()}, group_subtasks=groups
+    )
 
 
 @pytest.mark.parametrize(("stated", "average"), [(0.7, "macro"), (59 / 110, "micro")])
@@ -152,7 +154,10 @@ def put_several_tasks(folder):
 def test_a_run_of_several_tasks_gives_one_set_of_systems_for_each(tmp_path):
     put_several_tasks(tmp_path / "heron")
     put_several_tasks(tmp_path / "wren")
-    put(tmp_path / "by_hand.jsonl", lines([row["doc"] | {"id": row["doc_id"], "score": 1} for row in rows_of("sums", acc=[1] * 4)]))
+    put(
+        tmp_path / "by_hand.jsonl",
+        lines([row["doc"] | {"id": row["doc_id"], "score": 1} for row in rows_of("sums", acc=[1] * 4)]),
+    )
     sets = by_task(read_systems(tmp_path))
     assert {task: [system.name for system in systems] for task, systems in sets.items()} == {
         "arc_easy": ["heron", "wren"],

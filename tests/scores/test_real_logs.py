@@ -194,6 +194,6 @@ def test_every_log_loads_or_says_why_not(path):
     analysis = integrity.compare(path)
     warnings = " ".join(analysis.warnings)
     assert analysis.scores[0].n
-    assert "but the mean" not in warnings
+    assert "but its items give" not in warnings
     is_excerpt = "lm_eval" in path.parts and any(folder in path.parts for folder in FOLDERS_OF_LM_EVAL_EXCERPTS)
     assert bool(re.search(r"holds \d+ samples of the [\d,]+", warnings)) == is_excerpt

@@ -26,7 +26,8 @@ def lighteval_figure(path):
 
 
 def helm_figure(path):
-    wanted = {"name": "f1_score" if "narrative_qa" in path.parent.name else "exact_match", "split": "test"}
+    metric = "f1_score" if "narrative_qa" in path.parent.name else "exact_match"
+    wanted = {"name": metric, "split": "valid" if "hellaswag" in path.parent.name else "test"}
     return next(entry["mean"] for entry in json.loads(path.read_text()) if entry["name"] == wanted)
 
 

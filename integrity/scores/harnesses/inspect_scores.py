@@ -15,6 +15,7 @@ from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.choice import PASS_AT_K, choose
 from integrity.scores.harnesses.metadata import is_lower_better, stated_fields
+from integrity.scores.headline import FigureMismatchError, agrees, figure_of
 from integrity.scores.reducers import is_reducer, samples_needed
 from integrity.scores.system import ReadOptions, StatedFigure, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
@@ -161,13 +162,14 @@ def _state_figure(system: System, summary: Summary, metric: str, options: ReadOp
         if overall := figures.get(parameters.get("all_label", "all")):
             system.stated.append(StatedFigure(overall["value"]))
         return
-    own_mean = next((name for name in (metric.rpartition(".")[2], *_MEANS) if name in figures), None)
-    if own_mean is None and options.metric is None:
-        own_mean = headline  # A task's own metric is often a mean under another name. If not, the check stops.
-    if own_mean is not None:
-        system.stated.append(StatedFigure(figures[own_mean]["value"]))
-    if own_mean != headline and headline not in _MEANS:
-        system.warnings.append(
-            f"{system.source}: its headline is {headline} = {figures[headline]['value']:.6g}, "
-            f"whereas {system.metric} is compared by its mean."
-        )
+    mean_name = next((name for name in (metric.rpartition(".")[2], *_MEANS) if name in figures), None)
+    if mean_name is not None:
+        system.stated.append(StatedFigure(figures[mean_name]["value"]))
+    # A task's own metric is often a mean under another name.
+    value, ours = figures[headline]["value"], figure_of(system)
+    if headline == mean_name or agrees(ours, value):
+        return
+    problem = f"{system.source}: its headline is {headline} = {value:.6g}, but the items of {metric} give {ours:.6g}."
+    if mean_name is None and not (options.metric or options.unscored or system.cut_short):
+        raise FigureMismatchError(f"{problem} To compare their mean all the same, give --metric {metric}.")
+    system.warnings.append(problem)
