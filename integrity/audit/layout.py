@@ -1,5 +1,6 @@
 """Names the files of an audit, recognises its folder, and clears that folder for a new scan."""
 
+import hashlib
 from pathlib import Path
 
 from integrity.audit import manifest, subsets
@@ -9,15 +10,22 @@ from integrity.run.ledger import CHECKPOINTS
 
 REVIEW = "review.json"
 ANALYSIS = Path("analyses", "compare.json")
+_BENCHMARK_ANALYSES_PATTERN = f"analyses/compare-{'[0-9a-f]' * 16}.json"
 KNOWN_LEAKS = "known-leaks.json"
 _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canaries", "shards")
-_DERIVED_FILES = (ANALYSIS, "report.html", "report-redacted.html")
+_PAGES = ("report.html", "report-redacted.html")
 CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
 _KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl")  # Across scans.
 
 
 def path_of(folder: Path, table: str) -> Path:
     return folder / f"{table}.parquet"
+
+
+def analyses_path(folder: Path, benchmark: str) -> Path:
+    """Return the file of one benchmark's comparisons. It is named by a hash, since a name may hold any character."""
+    digest = hashlib.sha256(benchmark.encode(errors="replace")).hexdigest()
+    return folder / ANALYSIS.with_name(f"compare-{digest[:16]}.json")
 
 
 def is_audit(folder: Path) -> bool:
@@ -31,7 +39,8 @@ def file_patterns(folder: Path) -> list[str]:
     """Return a relative glob for each file that may have been written into an audit, but for the run's checkpoints."""
     tables = [path_of(folder, table).name for table in _TABLES]
     clean_sets = subsets.file_patterns(folder, manifest.as_saved(folder))
-    return [manifest.NAME, KNOWN_LEAKS, *tables, *map(str, _DERIVED_FILES), *_KEPT_PATTERNS, *clean_sets]
+    analyses = [str(ANALYSIS), _BENCHMARK_ANALYSES_PATTERN]
+    return [manifest.NAME, KNOWN_LEAKS, *tables, *analyses, *_PAGES, *_KEPT_PATTERNS, *clean_sets]
 
 
 def check_output(folder: Path) -> None:
@@ -61,8 +70,15 @@ def withdraw(folder: Path, unfinished: AuditManifest) -> None:
         path_of(folder, table).unlink(missing_ok=True)
     if not unfinished.baseline:
         (folder / KNOWN_LEAKS).unlink(missing_ok=True)
-    for name in _DERIVED_FILES:
+    remove_analyses(folder)
+    for name in _PAGES:
         (folder / name).unlink(missing_ok=True)
+
+
+def remove_analyses(folder: Path) -> None:
+    """Remove the saved comparisons, which hold only for the verdicts from which they were made."""
+    for path in (folder / ANALYSIS, *folder.glob(_BENCHMARK_ANALYSES_PATTERN)):
+        path.unlink(missing_ok=True)
 
 
 def remove_partial_files(folder: Path) -> None:

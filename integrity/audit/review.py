@@ -16,7 +16,7 @@ from integrity.audit.changes.baseline import with_new_leaks
 from integrity.audit.decisions.decision import Decision, merged, not_in
 from integrity.audit.decisions.making import DecisionMaker
 from integrity.audit.decisions.ruling import rule
-from integrity.audit.layout import ANALYSIS, REVIEW
+from integrity.audit.layout import REVIEW, remove_analyses
 from integrity.audit.manifest import AuditManifest, Overrule
 from integrity.audit.sources import with_documents
 from integrity.audit.tally import benchmarks_with_totals, result_columns, totals_of, with_parts
@@ -168,7 +168,7 @@ def _apply(folder: Path, scanned: AuditManifest, review: Review) -> AuditManifes
     columns = tables.read(folder, "items").to_pydict()
     results = with_parts(ruling.results, columns["solution_found"], columns["passage_found"])
     columns |= result_columns(results)
-    (folder / ANALYSIS).unlink(missing_ok=True)  # it was made from the verdicts as they were
+    remove_analyses(folder)
     tables.write(folder, "items", columns)
     subsets.write(folder, scanned, stored["id"], stored["record"], columns["verdict"])
     reviewed = replace(

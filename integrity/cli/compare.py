@@ -1,10 +1,12 @@
 """The command `integrity compare`."""
 
+import sys
 from typing import Annotated, Any
 
 import typer
 
 from integrity.cli import console, options
+from integrity.formatting import inert
 
 
 def _option(panel: str, metavar: str, help_text: str) -> Any:
@@ -19,7 +21,9 @@ def compare(
         ),
     ],
     audit: Annotated[str | None, _option("Slices", "DIR", "Slice by an audit, and save the analysis in it.")] = None,
-    benchmark: Annotated[str | None, _option("Slices", "NAME", "Which benchmark of the audit was scored.")] = None,
+    benchmark: Annotated[
+        str | None, _option("Slices", "NAME", "The benchmark that was scored, or one of several.")
+    ] = None,
     rule: Annotated[str | None, _option("Slices", "NAME", "Slice by one of the audit's published rules.")] = None,
     slices: Annotated[str | None, _option("Slices", "FILE", "Slice by a table of `id` and `verdict`.")] = None,
     date_column: Annotated[str | None, _option("Slices", "COLUMN", "Slice by the items' dates, at --date.")] = None,
@@ -66,6 +70,13 @@ def compare(
     ] = None,
     resamples: Annotated[int, _option("Tests", "N", "How many draws randomisation and the bootstrap make.")] = 9999,
     seed: Annotated[int, _option("Tests", "N", "The seed of the resamples.")] = 0,
+    format: Annotated[
+        str | None, _option("Paper", "NAME", "Print a table for a paper: tex or md. By default as -o is named.")
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write that table here.", rich_help_panel="Paper"),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Test whether a result holds on clean items, and whether contamination helped."""
@@ -99,8 +110,14 @@ def compare(
         margin=margin,
         resamples=resamples,
         seed=seed,
+        format=format,
+        output=output,
     )
     if as_json:
         console.show_json(analysis)
+    elif analysis.table and not output:
+        sys.stdout.buffer.write(analysis.table.encode())
     else:
         console.show(summary(analysis))
+        if output:
+            print(inert(f"\nWrote {output}"))

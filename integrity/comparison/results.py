@@ -89,6 +89,7 @@ class SliceScore:
     ci_high: float
     llama2_z: float
     """How many standard errors the score lies from that on all items, as the Llama 2 paper reports it."""
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Gap:
     all_minus_clean: float
     gpt3_relative: float
     """The clean score less that on all items, as a share of the latter, as the GPT-3 paper reports it."""
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,7 @@ class Comparison:
     correlation: float
     minimum_detectable: float
     """The true difference that the test finds four times in five, before correction."""
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -165,6 +168,7 @@ class Ranking:
     p_adjusted: float
     changed: bool
     verdict: RankingVerdict
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -191,6 +195,7 @@ class Effect:
     """True where there were too few references for the panel test."""
     slice: Slice = Slice.CONTAMINATED
     """The items that were held against the clean ones."""
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -235,6 +240,7 @@ class TwinDrop:
     p: float
     p_adjusted: float
     verdict: EffectVerdict
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -247,6 +253,7 @@ class PromptSpread:
     sd: float
     rank_flips: tuple[str, ...]
     """The systems that it beats under one prompt and loses to under another."""
+    benchmark: str = ""
 
 
 @dataclass(frozen=True)
@@ -278,3 +285,13 @@ class Analysis:
     finer: FinerSlices = FinerSlices()
     to_report: tuple[ReportedScore, ...] = ()
     """One for each system, if there is a clean slice."""
+    benchmark: str = ""
+    """The benchmark's name in the audit, or else its task's in the logs. It is empty if nothing names it."""
+    rule: str | None = None
+    """The published rule by which the items were sliced, if any."""
+    items_scored: int = 0
+    """The most items that one system was run on. It exceeds the slice `all` where items were left out."""
+    tasks: "tuple[Analysis, ...]" = ()
+    """The analysis of each task, if there are several. The lists above then hold their rows, one task after another."""
+    table: str | None = None
+    """The table for a paper, if one was asked for."""

@@ -5,6 +5,7 @@ from integrity.audit.verdicts import Verdict
 from integrity.formatting import count, percent, place, size
 from integrity.reporting.breakdowns import ShardCount, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
+from integrity.reporting.score_table import score_table
 from integrity.reporting.table import Table
 from integrity.reporting.wording.parts import number_found, part_counts
 from integrity.reporting.wording.searched import SKIPPED_FILES
@@ -30,7 +31,7 @@ def tables_of(contents: Contents) -> list[Table]:
         _rule_definitions(manifest),
         _subjects(contents),
         _shards(contents),
-        _slice_scores(contents),
+        *_comparisons(contents),
         _dates(manifest),
     ]
     return [table for table in tables if table.rows]
@@ -158,22 +159,11 @@ def benchmarks_in(counts: ShardCount) -> str:
     return ", ".join(phrases)
 
 
-def _slice_scores(contents: Contents) -> Table:
-    rows = [
-        [
-            score["system"],
-            score["slice"],
-            f"{score['n']:,}",
-            _figure(score["score"]),
-            f"{_figure(score['ci_low'])} to {_figure(score['ci_high'])}",
-        ]
-        for score in contents.slice_scores
+def _comparisons(contents: Contents) -> list[Table]:
+    return [
+        score_table(comparison)._replace(key=f"scores-{position}")
+        for position, comparison in enumerate(contents.comparisons)
     ]
-    return Table("scores", "Scores by slice", ["System", "Slice", ">n", ">Score", ">Interval"], rows)
-
-
-def _figure(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.3f}"
 
 
 def _dates(manifest: AuditManifest) -> Table:

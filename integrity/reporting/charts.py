@@ -1,20 +1,24 @@
 """Works out the page's charts. Every length and position is a percentage, which the template gives to CSS."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from integrity import dates
 from integrity.audit.manifest import AuditManifest, SourceKind
 from integrity.audit.verdicts import Verdict
+from integrity.comparison.results import Analysis, SliceScore
 from integrity.formatting import count, percent
 from integrity.registry.verdict import Cutoff
 from integrity.reporting.audit_tables import benchmarks_in, contaminated_cell, sources_worst_first
 from integrity.reporting.breakdowns import SCORE_STEP, ScoreStep, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
+from integrity.reporting.wording.scale import Scale
+from integrity.reporting.wording.standings import has_many_systems
 
 _MOST_BENCHMARKS_UNFOLDED = 12
 _MOST_SUBJECTS_SHOWN = 12
@@ -90,7 +94,8 @@ class Charts(NamedTuple):
     rules: list[Bar]
     shards: list[Bar]
     histogram: Plot | None
-    slice_scores: Plot | None
+    slice_scores: list[Plot | None]
+    """One for each comparison. Many systems have none, since their ranking is a table."""
     timeline: Plot | None
 
 
@@ -107,7 +112,7 @@ def charts_of(contents: Contents, shortened: Callable[[str], str]) -> Charts:
         rules=_rule_bars(manifest),
         shards=_shard_bars(contents, shortened),
         histogram=_histogram(contents.spread),
-        slice_scores=_slice_scores(contents.slice_scores),
+        slice_scores=[_slice_scores(comparison) for comparison in contents.comparisons],
         timeline=_timeline(manifest.cutoffs),
     )
 
@@ -213,38 +218,38 @@ def _histogram(steps: Sequence[ScoreStep]) -> Plot | None:
     return Plot(columns, axis=[f"{lowest:g} or less", f"{(lowest + 1) / 2:g}", "1: word for word"])
 
 
-def _slice_scores(scores: Sequence[dict[str, Any]]) -> Plot | None:
-    """Plot each slice's score with its interval. Scores from 0 to 1 are shown as percentages, on their full range."""
-    if not scores:
+def _slice_scores(analysis: Analysis) -> Plot | None:
+    """Plot each slice's score with its interval. Percentages are shown on their full range."""
+    scores = [scored for scored in analysis.scores if math.isfinite(scored.score)]
+    if not scores or has_many_systems(analysis):
         return None
-    intervals = [_interval(score) for score in scores]
-    values = [score["score"] for score in scores] + [end for interval in intervals for end in interval]
-    are_shares = all(0 <= score["score"] <= 1 for score in scores)
-    if are_shares:
+    scale = Scale(analysis)
+    intervals = [_interval(scored) for scored in scores]
+    values = [scored.score for scored in scores] + [end for interval in intervals for end in interval]
+    if scale.in_percent:
         values += [0, 1]
     low = min(values)
     high = max(values) if max(values) > low else low + 1
-    number_format = ".1%" if are_shares else ".2f"
 
     def position(value: float) -> float:
         return float(100 * (value - low) / (high - low))
 
     tracks = [
         Track(
-            label=f"{score['system']}, {score['slice']}",
-            dots=[Dot(score["slice"], position(score["score"]))],
-            value=format(score["score"], number_format),
+            label=f"{scored.system}, {scored.slice}",
+            dots=[Dot(scored.slice, position(scored.score))],
+            value=scale.score(scored.score),
             interval=(position(lower), position(upper)),
         )
-        for score, (lower, upper) in zip(scores, intervals, strict=True)
+        for scored, (lower, upper) in zip(scores, intervals, strict=True)
     ]
-    return Plot(tracks, axis=[format(low, number_format), format(high, number_format)])
+    return Plot(tracks, axis=[scale.score(low), scale.score(high)])
 
 
-def _interval(score: dict[str, Any]) -> tuple[float, float]:
+def _interval(scored: SliceScore) -> tuple[float, float]:
     """Give a score's interval. An end that could not be computed is drawn at the score itself."""
-    lower = score["score"] if score["ci_low"] is None else score["ci_low"]
-    upper = score["score"] if score["ci_high"] is None else score["ci_high"]
+    lower = scored.ci_low if math.isfinite(scored.ci_low) else scored.score
+    upper = scored.ci_high if math.isfinite(scored.ci_high) else scored.score
     return lower, upper
 
 

@@ -1,13 +1,13 @@
 """Gathers what an audit's report says, in any format."""
 
-import json
 from typing import Any, NamedTuple
 
 import msgspec
 
 from integrity.audit.folder import Audit, manifest_of
-from integrity.audit.layout import ANALYSIS
 from integrity.audit.manifest import AuditManifest
+from integrity.comparison import saved
+from integrity.comparison.results import Analysis
 from integrity.formatting import count, percent
 from integrity.reporting import breakdowns
 from integrity.reporting.local_paths import LocalPaths
@@ -38,17 +38,16 @@ class Contents(NamedTuple):
     spread: list[breakdowns.ScoreStep]
     shards: list[breakdowns.ShardCount]
     analysis: dict[str, Any] | None
-    """The comparison that `compare --audit` saved, if there is one."""
+    """The latest run of `compare --audit`, if there was one."""
+    analyses: list[dict[str, Any]]
+    """Every benchmark's comparison, as it was saved."""
+    comparisons: list[Analysis]
+    """The same, as results."""
 
     @property
-    def slice_scores(self) -> list[dict[str, Any]]:
-        """The saved comparison's score for each system and slice."""
-        return list(self.analysis["scores"]) if self.analysis else []
-
-    @property
-    def comparison(self) -> str:
-        """The saved comparison as a paragraph, which is empty if there is none."""
-        return " ".join(self.analysis["sentences"]) if self.analysis else ""
+    def comparison_paragraphs(self) -> list[str]:
+        """A paragraph for each comparison."""
+        return [" ".join(comparison.sentences) for comparison in self.comparisons]
 
     def as_json_data(self) -> dict[str, Any]:
         """The JSON report: audit.json without its canary strings, and what was derived from the tables."""
@@ -57,6 +56,7 @@ class Contents(NamedTuple):
             del canary["canary"]
         for name in ("headline", "leaked_parts", "disclosures", "methods", "subjects", "spread", "shards", "analysis"):
             data[name] = getattr(self, name)
+        data["analyses"] = self.analyses
         return data
 
 
@@ -64,12 +64,12 @@ def contents_of(audit: Audit, *, short_paths: bool = False) -> Contents:
     """Gather the contents. With `short_paths`, no absolute path of the machine that made the audit is in them."""
     manifest = manifest_of(audit)
     shards = breakdowns.count_by_shard(audit)
-    analysis = _saved_analysis(audit)
+    analysis, analyses = saved.latest_analysis(audit), saved.benchmark_analyses(audit)
     if short_paths:
         paths = LocalPaths(audit)
         manifest = paths.shortened_manifest(manifest)
         shards = [msgspec.structs.replace(counts, shard=paths.shortened(counts.shard)) for counts in shards]
-        analysis = paths.shortened(analysis)
+        analysis, analyses = paths.shortened(analysis), paths.shortened(analyses)
     leaked_parts = parts.leaked(manifest.benchmarks, manifest)
     return Contents(
         manifest=manifest,
@@ -85,6 +85,8 @@ def contents_of(audit: Audit, *, short_paths: bool = False) -> Contents:
         spread=breakdowns.count_by_score(audit),
         shards=shards,
         analysis=analysis,
+        analyses=analyses,
+        comparisons=[saved.decoded(of_benchmark) for of_benchmark in analyses],
     )
 
 
@@ -102,11 +104,3 @@ def _disclosures(manifest: AuditManifest) -> list[str]:
         sentences.append(f"{searched.damaged_records(manifest)}.")
     sentences += [found.canary(canary, manifest, quoted=False) for canary in manifest.canaries if canary.documents]
     return [*sentences, *manifest.warnings]
-
-
-def _saved_analysis(audit: Audit) -> dict[str, Any] | None:
-    try:
-        analysis: dict[str, Any] = json.loads((audit.path / ANALYSIS).read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None
-    return analysis

@@ -33,6 +33,10 @@ _REPLACEMENTS = {
     '"': r"\texttt{\char34}",
     "±": r"$\pm$",
     "∞": r"$\infty$",
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
+    "↓": r"$\downarrow$",
+    "\N{EN DASH}": "--{}",
 }
 _IN_DEFAULT_FONT = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")  # the characters that pdfLaTeX can set with no package
 
@@ -55,8 +59,7 @@ def render(contents: Contents) -> str:
         r"\subsection*{Methods}",
         escape(contents.methods),
     ]
-    if contents.comparison:
-        blocks.append(escape(contents.comparison))
+    blocks += map(escape, contents.comparison_paragraphs)
     blocks += [f"Signature: {escape(contents.manifest.signature)}", r"\end{document}"]
     return "\n\n".join(blocks) + "\n"
 
@@ -64,6 +67,11 @@ def render(contents: Contents) -> str:
 def escape(text: str) -> str:
     """Make a text print as it is. A character that the font lacks is written as its code point."""
     return "".join(map(_escape_character, one_line(text)))
+
+
+def is_printable(character: str) -> bool:
+    """Tell whether a character prints as itself, and not as its code point."""
+    return character in _REPLACEMENTS or _IN_DEFAULT_FONT.match(character) is not None
 
 
 def _escape_character(character: str) -> str:
@@ -76,7 +84,7 @@ def _escape_character(character: str) -> str:
 
 def _table(table: Table) -> str:
     lines = [
-        rf"\subsection*{{{table.title}}}",
+        rf"\subsection*{{{escape(table.title)}}}",
         rf"{{\footnotesize\begin{{longtable}}{{{_column_specification(table)}}}",
         r"\hline",
         _row(column.label for column in table.columns),
@@ -85,6 +93,8 @@ def _table(table: Table) -> str:
         r"\hline",
         r"\end{longtable}}",
     ]
+    if table.note:
+        lines.append(escape(table.note))
     return "\n".join(lines)
 
 

@@ -24,8 +24,7 @@ def render(contents: Contents) -> str:
         blocks.append("\n".join(f"- {escape(sentence)}" for sentence in contents.disclosures))
     blocks += map(table, tables_of(contents))
     blocks += ["## Methods", escape(contents.methods)]
-    if contents.comparison:
-        blocks.append(escape(contents.comparison))
+    blocks += map(escape, contents.comparison_paragraphs)
     blocks.append(f"Signature: {escape(contents.manifest.signature)}")
     return "\n\n".join(blocks) + "\n"
 
@@ -43,4 +42,5 @@ def table(source: Table) -> str:
         ["--:" if column.holds_numbers else "---" for column in source.columns],
         *([escape(cell) for cell in row] for row in source.rows),
     ]
-    return "\n".join([f"## {source.title}", "", *(f"| {' | '.join(row)} |" for row in rows)])
+    note = ["", escape(source.note)] if source.note else []
+    return "\n".join([f"## {escape(source.title)}", "", *(f"| {' | '.join(row)} |" for row in rows), *note])

@@ -27,6 +27,8 @@ class Table(NamedTuple):
     headings: list[str]
     """As `columns_of` reads them."""
     rows: list[list[str]]
+    note: str = ""
+    """What a reader needs in order to read the cells, which stands below them."""
 
     @property
     def columns(self) -> list[Column]:

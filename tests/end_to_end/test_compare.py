@@ -314,14 +314,6 @@ def test_equivalence_needs_a_margin():
     assert comparisons[0].minimum_detectable == pytest.approx(expected, rel=1e-4)
 
 
-def test_of_many_systems_only_neighbours_are_worded():
-    records = wide_records(**{name: [1] * right + [0] * (10 - right) for right, name in enumerate("edcba", start=1)})
-    analysis = integrity.compare(records)
-    _method, *findings = analysis.sentences
-    assert (len(analysis.comparisons), len(findings)) == (10, 4)
-    assert "between a and b" in findings[-1]
-
-
 # Rankings, references and twins
 
 

@@ -7,23 +7,30 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from integrity.cli.views.grid import grid
-from integrity.comparison.results import Analysis, Comparison, EffectVerdict, PairVerdict, Slice
+from integrity.comparison.results import Analysis, Comparison, EffectVerdict, PairVerdict, RankingVerdict, Slice
 from integrity.formatting import one_line
-from integrity.reporting.wording.comparison import (
-    Scale,
-    family_text,
-    is_abridged,
-    odds_text,
-    p_text,
-    ranked_systems,
-    shown_pairs,
-)
+from integrity.reporting.score_table import finer_score_table, has_both_finer_slices, score_table
+from integrity.reporting.table import Table
+from integrity.reporting.wording.comparison import family_text, odds_text, p_text
+from integrity.reporting.wording.items import slice_name
+from integrity.reporting.wording.scale import Scale
+from integrity.reporting.wording.standings import has_many_systems, listed, orders_summary, ranked_systems
+
+_MOST_REVERSALS_SHOWN = 10
 
 
 def summary(analysis: Analysis) -> Iterator[RenderableType]:
-    """Lay out the whole analysis, leaving out the sections that have nothing to show."""
+    """Lay out each task's analysis in turn."""
+    for position, of_one_task in enumerate(analysis.tasks or [analysis]):
+        if position:
+            yield Text()
+        yield from _summary_of_task(of_one_task)
+
+
+def _summary_of_task(analysis: Analysis) -> Iterator[RenderableType]:
+    """Leave out the sections that have nothing to show."""
     scale = Scale(analysis)
-    for section in (_scores, _gaps, _comparisons, _rankings, _effects, _twins):
+    for section in _SECTIONS:
         if blocks := list(section(analysis, scale)):
             yield from blocks
             yield Text()
@@ -40,25 +47,45 @@ def _unscaled(value: float, format_spec: str) -> str:
     return "n/a" if math.isnan(value) else format(value, format_spec)
 
 
-def _difference(value: float, low: float, high: float, scale: Scale) -> str:
-    return f"{scale.number(value, '+')} ({scale.span(low, high)})"
-
-
 def _in_words(verdict: PairVerdict | EffectVerdict) -> str:
     return verdict.replace("_", " ")
 
 
+def _titled(table: Table) -> Iterator[RenderableType]:
+    yield _title(table.title)
+    yield grid(table.headings, table.rows)
+    if table.note:
+        yield Text(table.note, "dim")
+
+
 def _scores(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
-    sizes = {scored.slice: scored.n for scored in analysis.scores}
-    cells = {
-        (scored.system, scored.slice): f"{scale.number(scored.score)} ({scale.span(scored.ci_low, scored.ci_high)})"
-        for scored in analysis.scores
-    }
-    metric = f"{analysis.metric} in %" if scale.in_percent else analysis.metric
-    yield _title(f"Scores: {metric}, with {scale.level} intervals")
-    headings = ["system", *(f">{slice_} (n = {size:,})" for slice_, size in sizes.items())]
-    rows = [[system, *(cells[system, slice_] for slice_ in sizes)] for system in ranked_systems(analysis)]
-    yield grid(headings, rows)
+    yield from _titled(score_table(analysis))
+
+
+def _finer_scores(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
+    if has_both_finer_slices(analysis):
+        yield from _titled(finer_score_table(analysis))
+    elif analysis.finer.scores:
+        yield Text(f"Every contaminated item is in the slice {slice_name(analysis.finer.scores[0].slice)}.", "dim")
+
+
+def _to_report(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
+    if not analysis.to_report:
+        return
+    if all(math.isnan(reported.without_leak) for reported in analysis.to_report):
+        yield Text("The score to report is that on the clean items.", "dim")
+        return
+    ranked = ranked_systems(analysis)
+    yield _title("The score to report")
+    rows = [
+        [
+            reported.system,
+            scale.with_span(reported.score, reported.ci_low, reported.ci_high),
+            scale.with_span(reported.without_leak, reported.without_leak_low, reported.without_leak_high),
+        ]
+        for reported in sorted(analysis.to_report, key=lambda reported: ranked.index(reported.system))
+    ]
+    yield grid(["system", ">clean", ">all, estimated without the leak"], rows)
 
 
 def _gaps(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
@@ -78,7 +105,7 @@ def _gaps(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
     rows = [
         [
             gap.system,
-            _difference(gap.difference, gap.ci_low, gap.ci_high, scale),
+            scale.with_span(gap.difference, gap.ci_low, gap.ci_high, "+"),
             scale.number(gap.all_minus_clean, "+"),
             _unscaled(gap.gpt3_relative, "+.1%"),
             _unscaled(llama2_z[gap.system, Slice.CLEAN], "+.2f"),
@@ -94,24 +121,28 @@ def _comparisons(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
         return
     tests = ", ".join(dict.fromkeys(comparison.test for comparison in analysis.comparisons))
     yield _title(f"Pairs: {tests}; {family_text(analysis)}")
+    if has_many_systems(analysis):
+        yield Text("The groups above sum the pairs up. --json has every pair, and --system narrows the family.", "dim")
+        return
+    shown = [*analysis.comparisons]
+    if has_both_finer_slices(analysis):
+        shown += analysis.finer.comparisons
     rows = [
         [
             comparison.a,
             comparison.b,
-            comparison.slice,
-            _difference(comparison.difference, comparison.ci_low, comparison.ci_high, scale),
+            slice_name(comparison.slice),
+            scale.with_span(comparison.difference, comparison.ci_low, comparison.ci_high, "+"),
             _unscaled(comparison.correlation, ".2f"),
             p_text(comparison.p),
             p_text(comparison.p_adjusted),
             _verdict_with_power(comparison, scale),
         ]
-        for comparison in shown_pairs(analysis, analysis.comparisons)
+        for comparison in shown
     ]
     yield grid(["a", "b", "slice", ">a - b", ">r", ">p", ">adjusted", "verdict"], rows)
-    if is_abridged(analysis):
-        yield Text(
-            "Only neighbours in the ranking are shown. --json has every pair, and --system narrows the family.", "dim"
-        )
+    if has_both_finer_slices(analysis):
+        yield Text("The slices by what leaked are a family of their own.", "dim")
 
 
 def _verdict_with_power(comparison: Comparison, scale: Scale) -> str:
@@ -124,16 +155,24 @@ def _rankings(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
     if not analysis.rankings:
         return
     yield _title("Does the ranking survive on clean items?")
+    shown = analysis.rankings
+    if has_many_systems(analysis):
+        yield Text(one_line(orders_summary(analysis)))
+        reversals = [ranking for ranking in shown if ranking.verdict == RankingVerdict.REVERSED]
+        shown = tuple(sorted(reversals, key=lambda ranking: -abs(ranking.clean_difference))[:_MOST_REVERSALS_SHOWN])
+        if not shown:
+            return
+        yield Text("The largest reversals:", "dim")
     rows = [
         [
             ranking.a,
             ranking.b,
             scale.number(ranking.clean_difference, "+"),
             ranking.verdict,
-            _difference(ranking.change, ranking.ci_low, ranking.ci_high, scale),
+            scale.with_span(ranking.change, ranking.ci_low, ranking.ci_high, "+"),
             p_text(ranking.p_adjusted),
         ]
-        for ranking in shown_pairs(analysis, analysis.rankings)
+        for ranking in shown
     ]
     yield grid(["a", "b", ">clean a - b", "order", ">change on contaminated", ">adjusted p"], rows)
 
@@ -142,21 +181,22 @@ def _effects(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
     if all(scored.slice == Slice.ALL for scored in analysis.scores):
         return
     yield _title("Did contamination help?")
+    finer_effects = analysis.finer.effects if has_both_finer_slices(analysis) else ()
     rows = [
         [
             effect.system,
+            slice_name(effect.slice),
             odds_text(effect),
-            p_text(effect.mantel_haenszel_p),
-            p_text(effect.panel_p),
+            p_text(effect.p),
             p_text(effect.p_adjusted),
             scale.number(effect.inflation, "+"),
             _in_words(effect.verdict),
         ]
-        for effect in analysis.effects
+        for effect in (*analysis.effects, *finer_effects)
         if effect.verdict != EffectVerdict.NOT_IDENTIFIABLE
     ]
     if rows:
-        yield grid(["system", ">odds ratio", ">MH p", ">panel p", ">adjusted", ">inflation", "verdict"], rows)
+        yield grid(["system", "slice", ">odds ratio", ">p", ">adjusted", ">inflation", "verdict"], rows)
     yield from _effect_details(analysis)
     if rows:
         yield Text("The tests are blind if the references saw the same items.", "dim")
@@ -170,7 +210,7 @@ def _effect_details(analysis: Analysis) -> Iterator[Text]:
             prefix = "not identifiable: " if effect.verdict == EffectVerdict.NOT_IDENTIFIABLE else ""
             systems_by_detail.setdefault(prefix + effect.detail, []).append(effect.system)
     for detail, systems in systems_by_detail.items():
-        concerned = "" if len(systems) == len(analysis.effects) else f"{', '.join(systems)}: "
+        concerned = "" if len(systems) == len(analysis.effects) else f"{listed(systems)}: "
         yield Text(one_line(f"{concerned}{detail}."))
 
 
@@ -192,3 +232,6 @@ def _twins(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
         for drop in analysis.twins
     ]
     yield grid(["system", ">n", ">drop", ">p", "reference", ">beyond its drop", ">adjusted p", "verdict"], rows)
+
+
+_SECTIONS = (_scores, _finer_scores, _gaps, _comparisons, _rankings, _effects, _twins, _to_report)

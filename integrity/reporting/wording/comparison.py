@@ -1,9 +1,7 @@
-"""Words an analysis as sentences that can go into a paper as they are, and its numbers as the terminal shows them."""
+"""Words an analysis as sentences that can go into a paper as they are."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import TypeVar
+from collections.abc import Iterator
 
 from integrity.comparison.results import (
     Analysis,
@@ -14,13 +12,17 @@ from integrity.comparison.results import (
     PairVerdict,
     PromptSpread,
     Ranking,
+    ReportedScore,
     Slice,
     SliceScore,
     TwinDrop,
 )
 from integrity.formatting import count
+from integrity.reporting.score_table import has_both_finer_slices
+from integrity.reporting.wording.items import items_text, left_out_sentences, of_benchmark, on_items
+from integrity.reporting.wording.scale import Scale
 from integrity.reporting.wording.scoring import scoring_sentences
-from integrity.scores.outputs import TEXT_METRICS
+from integrity.reporting.wording.standings import has_many_systems, listed, standings_sentences
 from integrity.stats.multiple import CORRECTION_NAMES
 
 _TEST_DESCRIPTIONS = {
@@ -31,40 +33,8 @@ _TEST_DESCRIPTIONS = {
     PairTest.WILCOXON: "the two-sided Wilcoxon signed-rank test, with t intervals",
     PairTest.CROSSED: "a two-sided t-test on crossed item and prompt variance, with Satterthwaite's degrees of freedom",
 }
-_MOST_SYSTEMS_SHOWN_IN_FULL = 4  # Beyond this there are ten pairs or more, too many to read.
 _SMALLEST_DECIMAL_P = 1e-4
 _SMALLEST_P = 1e-300  # A p that has underflowed is shown as this, and never as 0.
-
-_Pair = TypeVar("_Pair", Comparison, Ranking)
-
-
-class Scale:
-    """Formats the scores of one analysis: fractions as percentage points, and other scores as they are."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        are_fractions = all(0 <= scored.score <= 1 for scored in analysis.scores)
-        self.in_percent = are_fractions and analysis.metric not in TEXT_METRICS
-        self.level = f"{100 * (1 - analysis.settings.alpha):g}%"
-
-    def number(self, value: float, sign: str = "") -> str:
-        """Format a score or a difference. A `sign` of "+" shows the sign of a positive one too."""
-        if math.isnan(value):
-            return "n/a"
-        value += 0.0  # This turns a negative zero into a plain one.
-        return f"{100 * value:{sign}.1f}" if self.in_percent else f"{value:{sign}.2f}"
-
-    def points(self, value: float, sign: str = "") -> str:
-        """Format a difference with its unit, as in "3.5 points"."""
-        number = self.number(value, sign)
-        return f"{number} points" if self.in_percent else number
-
-    def span(self, low: float, high: float) -> str:
-        """Format the ends of an interval, as in "1.2 to 5.8"."""
-        return "n/a" if math.isnan(low) else f"{self.number(low)} to {self.number(high)}"
-
-    def interval(self, low: float, high: float) -> str:
-        """Format an interval with its level, as in "95% CI 1.2 to 5.8"."""
-        return f"{self.level} CI {self.span(low, high)}"
 
 
 def p_text(p: float) -> str:
@@ -86,50 +56,44 @@ def family_text(analysis: Analysis) -> str:
     return f"{CORRECTION_NAMES[analysis.settings.correction]} over a family of {analysis.family_size:,}"
 
 
-def ranked_systems(analysis: Analysis) -> list[str]:
-    """Return the systems' names from the best score on all items to the worst."""
-    on_all_items = [scored for scored in analysis.scores if scored.slice == Slice.ALL]
-    ranked = sorted(on_all_items, key=lambda scored: scored.score, reverse=not analysis.lower_is_better)
-    return [scored.system for scored in ranked]
-
-
-def is_abridged(analysis: Analysis) -> bool:
-    """Tell whether there are so many systems that only neighbours in the ranking are spelt out."""
-    return len(ranked_systems(analysis)) > _MOST_SYSTEMS_SHOWN_IN_FULL
-
-
-def shown_pairs(analysis: Analysis, pairs: Sequence[_Pair]) -> Sequence[_Pair]:
-    """Return those of the analysis's comparisons or rankings that are spelt out."""
-    if not is_abridged(analysis):
-        return pairs
-    neighbours = {frozenset(names) for names in pairwise(ranked_systems(analysis))}
-    return [pair for pair in pairs if frozenset((pair.a, pair.b)) in neighbours]
-
-
-def sentences(analysis: Analysis, rule: str | None) -> Iterator[str]:
-    """Word the method and each finding. `rule` is the published rule by which the items were sliced, if any."""
+def sentences(analysis: Analysis) -> Iterator[str]:
+    """Word the method and each finding. Of many systems, the ranking is worded in place of the pairs."""
     scale = Scale(analysis)
     if analysis.comparisons:
         yield _method(analysis)
     else:
         for scored in analysis.scores:
-            yield _score(scored, scale)
+            yield _score(analysis, scored, scale)
     yield from scoring_sentences(analysis)
-    for comparison in shown_pairs(analysis, analysis.comparisons):
-        yield _comparison(comparison, scale, analysis.settings.margin, lower_is_better=analysis.lower_is_better)
-    for ranking in shown_pairs(analysis, analysis.rankings):
-        yield _ranking(ranking, scale)
-    for effect in analysis.effects:
-        if effect.verdict == EffectVerdict.ADVANTAGE:
-            yield _advantage(effect, scale)
-        elif effect.verdict == EffectVerdict.NO_EVIDENCE and not is_abridged(analysis):
-            yield _no_advantage(effect)
+    yield from left_out_sentences(analysis)
+    if has_many_systems(analysis):
+        yield from standings_sentences(analysis, scale)
+        yield from _advantages_among_many(analysis)
+    else:
+        yield from _findings_in_full(analysis, scale)
     for drop in analysis.twins:
-        yield _twin_drop(drop, scale)
+        yield _twin_drop(analysis, drop, scale)
     for spread in analysis.prompts:
-        yield _prompt_spread(spread, scale)
-    if rule:
-        yield f"The items were sliced by the published rule {rule}."
+        yield _prompt_spread(analysis, spread, scale)
+    if analysis.rule:
+        yield f"The items were sliced by the published rule {analysis.rule}."
+
+
+def _findings_in_full(analysis: Analysis, scale: Scale) -> Iterator[str]:
+    for comparison in analysis.comparisons:
+        yield _comparison(analysis, comparison, scale)
+    for ranking in analysis.rankings:
+        yield _ranking(analysis, ranking, scale)
+    for effect in analysis.effects:
+        if effect.verdict != EffectVerdict.NOT_IDENTIFIABLE:
+            yield _effect(analysis, effect, scale)
+    if has_both_finer_slices(analysis):
+        for effect in analysis.finer.effects:
+            if effect.verdict == EffectVerdict.ADVANTAGE:
+                yield _effect(analysis, effect, scale)
+    for reported in analysis.to_report:
+        if analysis.comparisons or not math.isnan(reported.without_leak):  # A lone system's scores were all given.
+            yield _score_to_report(analysis, reported, scale)
 
 
 def _method(analysis: Analysis) -> str:
@@ -140,43 +104,54 @@ def _method(analysis: Analysis) -> str:
         unit = f"groups of items (n = {on_all_items.units:,} groups of {on_all_items.n:,} items)"
     else:
         unit = f"items (n = {on_all_items.n:,})"
+    on_benchmark = f" on {analysis.benchmark}" if analysis.benchmark else ""
     draws = ""
     if PairTest.RANDOMISATION in tests or PairTest.BOOTSTRAP in tests:
         draws = f", using {settings.resamples:,} resamples with seed {settings.seed}"
     return (
-        f"We compared {analysis.metric} by {' and '.join(_TEST_DESCRIPTIONS[test] for test in tests)}, "
+        f"We compared {analysis.metric}{on_benchmark} by {' and '.join(_TEST_DESCRIPTIONS[test] for test in tests)}, "
         f"paired over {unit}{draws}. P-values have {family_text(analysis)}."
     )
 
 
-def _items(slice_: Slice, size: int) -> str:
-    return count(size, "item" if slice_ == Slice.ALL else f"{slice_} item")
-
-
-def _score(scored: SliceScore, scale: Scale) -> str:
+def _score(analysis: Analysis, scored: SliceScore, scale: Scale) -> str:
     return (
-        f"On the {_items(scored.slice, scored.n)}, {scored.system} scores {scale.number(scored.score)} "
+        f"{on_items(analysis, scored.slice, scored.n)}, {scored.system} scores {scale.score(scored.score)} "
         f"({scale.interval(scored.ci_low, scored.ci_high)})."
     )
 
 
-def _comparison(comparison: Comparison, scale: Scale, margin: float | None, *, lower_is_better: bool) -> str:
+def _score_to_report(analysis: Analysis, reported: ReportedScore, scale: Scale) -> str:
+    clean = (
+        f"{on_items(analysis, Slice.CLEAN, reported.n)}, {reported.system} scores {scale.score(reported.score)} "
+        f"({scale.interval(reported.ci_low, reported.ci_high)})"
+    )
+    if math.isnan(reported.without_leak):
+        return f"{clean}."
+    return (
+        f"{clean}; going by {count(reported.references, 'reference system')}, its score on all items without the leak "
+        f"would be {scale.score(reported.without_leak)} "
+        f"({scale.interval(reported.without_leak_low, reported.without_leak_high)})."
+    )
+
+
+def _comparison(analysis: Analysis, comparison: Comparison, scale: Scale) -> str:
     """Word a comparison from the side of the system that is ahead."""
-    article = "all" if comparison.slice == Slice.ALL else "the"
-    opening = f"On {article} {_items(comparison.slice, comparison.n)}"
+    opening = on_items(analysis, comparison.slice, comparison.n)
+    scores = {scored.system: scored.score for scored in analysis.scores if scored.slice == comparison.slice}
+    ahead, behind = (f"{system} ({scale.score(scores[system])})" for system in (comparison.a, comparison.b))
     if comparison.difference >= 0:
-        ahead, behind = comparison.a, comparison.b
         interval = scale.interval(comparison.ci_low, comparison.ci_high)
     else:
-        ahead, behind = comparison.b, comparison.a
+        ahead, behind = behind, ahead
         interval = scale.interval(-comparison.ci_high, -comparison.ci_low)
-    if lower_is_better:
+    if analysis.lower_is_better:
         ahead, behind = behind, ahead
     figures = f"{scale.points(abs(comparison.difference))} ({interval}, adjusted p = {p_text(comparison.p_adjusted)})"
 
     if comparison.verdict == PairVerdict.EQUIVALENT:
         return (
-            f"{opening}, {ahead} and {behind} are equivalent within ±{scale.points(margin or 0)} by "
+            f"{opening}, {ahead} and {behind} are equivalent within ±{scale.points(analysis.settings.margin or 0)} by "
             f"two one-sided tests; they differ by {figures}."
         )
     if comparison.verdict == PairVerdict.INCONCLUSIVE:
@@ -193,40 +168,51 @@ def _power_clause(minimum_detectable: float, scale: Scale) -> str:
     return f"; the smallest difference detectable with 80% power is {scale.points(minimum_detectable)}"
 
 
-def _ranking(ranking: Ranking, scale: Scale) -> str:
+def _ranking(analysis: Analysis, ranking: Ranking, scale: Scale) -> str:
+    # The change is in a's score less b's, which is the lead of b where lower is better.
+    leader, rival = (ranking.b, ranking.a) if analysis.lower_is_better else (ranking.a, ranking.b)
     significance = "significant" if ranking.changed else "not significant"
     return (
-        f"From clean to contaminated items, the lead of {ranking.a} over {ranking.b} changes by "
+        f"From clean to contaminated items{of_benchmark(analysis)}, the lead of {leader} over {rival} changes by "
         f"{scale.points(ranking.change, '+')} ({scale.interval(ranking.ci_low, ranking.ci_high)}, Welch test, "
         f"adjusted p = {p_text(ranking.p_adjusted)}), which is {significance}."
     )
 
 
-def _advantage_claim(effect: Effect) -> str:
-    if effect.suggestive:
-        tests = "Mantel-Haenszel alone, so only suggestive"
-    else:
-        tests = "the larger of the Mantel-Haenszel and panel tests"
-    return (
-        f"{effect.system} has an advantage on contaminated items "
-        f"(odds ratio {odds_text(effect)}, adjusted p = {p_text(effect.p_adjusted)}, {tests})"
+def _effect(analysis: Analysis, effect: Effect, scale: Scale) -> str:
+    size = next(scored.n for scored in (*analysis.scores, *analysis.finer.scores) if scored.slice == effect.slice)
+    reservation = "; too few references to check it, so only suggestive" if effect.suggestive else ""
+    opening = f"Against {count(effect.references, 'reference system')}"
+    claim = (
+        f"{effect.system} has an advantage on {items_text(analysis, effect.slice, size)} "
+        f"(odds ratio {odds_text(effect)}, adjusted p = {p_text(effect.p_adjusted)}, "
+        f"one-sided test on items of like difficulty{reservation})"
     )
+    if effect.verdict != EffectVerdict.ADVANTAGE:
+        return f"{opening}, there is no evidence that {claim}."
+    if effect.suggestive or math.isnan(effect.inflation):
+        return f"{opening}, {claim}."
+    if analysis.lower_is_better:
+        return f"{opening}, {claim}, which lowers its score by about {scale.points(-effect.inflation)}."
+    return f"{opening}, {claim}, which inflates its score by about {scale.points(effect.inflation)}."
 
 
-def _advantage(effect: Effect, scale: Scale) -> str:
-    inflation = "" if effect.suggestive else f", which inflates its score by about {scale.points(effect.inflation)}"
-    return f"Against {count(effect.references, 'reference system')}, {_advantage_claim(effect)}{inflation}."
+def _advantages_among_many(analysis: Analysis) -> Iterator[str]:
+    """Word each advantage, and count the systems that show none."""
+    for effect in analysis.effects:
+        if effect.verdict == EffectVerdict.ADVANTAGE:
+            yield _effect(analysis, effect, Scale(analysis))
+    if without := [effect.system for effect in analysis.effects if effect.verdict == EffectVerdict.NO_EVIDENCE]:
+        yield (
+            f"There is no evidence of an advantage on the contaminated items{of_benchmark(analysis)} "
+            f"for {listed(without)}."
+        )
 
 
-def _no_advantage(effect: Effect) -> str:
-    references = count(effect.references, "reference system")
-    return f"Against {references}, there is no evidence that {_advantage_claim(effect)}."
-
-
-def _twin_drop(drop: TwinDrop, scale: Scale) -> str:
+def _twin_drop(analysis: Analysis, drop: TwinDrop, scale: Scale) -> str:
     opening = (
-        f"On {drop.n:,} perturbed twins, the score of {drop.system} changes by {scale.points(-drop.drop, '+')} "
-        f"(p = {p_text(drop.drop_p)})"
+        f"On {drop.n:,} perturbed twins{of_benchmark(analysis)}, the score of {drop.system} changes by "
+        f"{scale.points(-drop.drop, '+')} (p = {p_text(drop.drop_p)})"
     )
     if drop.reference is None:
         return f"{opening}; without a reference system on the same twins, they may simply be harder."
@@ -236,9 +222,9 @@ def _twin_drop(drop: TwinDrop, scale: Scale) -> str:
     )
 
 
-def _prompt_spread(spread: PromptSpread, scale: Scale) -> str:
-    flips = f" Its order against {', '.join(spread.rank_flips)} depends on the prompt." if spread.rank_flips else ""
+def _prompt_spread(analysis: Analysis, spread: PromptSpread, scale: Scale) -> str:
+    flips = f" Its order against {listed(spread.rank_flips)} depends on the prompt." if spread.rank_flips else ""
     return (
-        f"Over {len(spread.scores)} prompts, {spread.system} scores {scale.number(spread.mean)} on average "
-        f"(SD {scale.number(spread.sd)}).{flips}"
+        f"Over {len(spread.scores)} prompts{of_benchmark(analysis)}, {spread.system} scores "
+        f"{scale.score(spread.mean)} on average (SD {scale.points(spread.sd)}).{flips}"
     )

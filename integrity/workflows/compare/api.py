@@ -11,7 +11,7 @@ from integrity.comparison.results import Analysis
 from integrity.errors import InputError
 from integrity.scores.system import ReadOptions
 from integrity.workflows.arguments import as_sources, as_tuple
-from integrity.workflows.compare.execute import analyse, save_in_audit
+from integrity.workflows.compare.outputs import checked_table_request, save_in_audit, with_table
 from integrity.workflows.compare.request import (
     Slicing,
     Sources,
@@ -21,6 +21,7 @@ from integrity.workflows.compare.request import (
     parse_errors,
     parse_suspect,
 )
+from integrity.workflows.compare.tasks import analyse_tasks, combined
 
 logger = logging.getLogger(__name__)
 
@@ -52,12 +53,17 @@ def compare(
     lower_is_better: bool = False,
     average: str | None = None,
     errors: str | None = None,
+    format: str | None = None,
+    output: "str | os.PathLike[str] | None" = None,
 ) -> Analysis:
     """Test whether a result holds on the clean items, and whether contamination helped.
 
     Each of `scores`, `reference` and `twins` is a path, a table, a list of dicts, a mapping from system names to any
     of those or to `{id: score}`, or a list of them. The other arguments are the flags of `integrity compare`. Given an
     audit, the analysis is saved in it. Notes and warnings are logged, and kept in the result.
+
+    Scores on several tasks give one analysis each, in `tasks`. With `format` (tex or md) or `output`, the result's
+    `table` is a table for a paper, which is also written to `output` if that is given.
     """
     settings = checked_settings(
         test=test, correction=correction, alpha=alpha, margin=margin, resamples=resamples, seed=seed, group=group
@@ -93,8 +99,11 @@ def compare(
     if not score_sources.scores:
         raise InputError("no scores were given.")
 
-    analysis = analyse(score_sources, slicing, settings)
+    paper = checked_table_request(format, output, score_sources, slicing)
+
+    tasks = analyse_tasks(score_sources, slicing, settings)
+    analysis = combined([task.analysis for task in tasks])
     if slicing.audit:
-        analysis = save_in_audit(analysis, slicing.audit)
+        analysis = save_in_audit(analysis, tasks, slicing.audit)
     Remarks(list(analysis.notes), list(analysis.warnings)).log(logger)
-    return analysis
+    return with_table(analysis, paper) if paper else analysis

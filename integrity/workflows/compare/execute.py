@@ -1,31 +1,23 @@
-"""The steps of `compare` in order, from the user's files to an analysis."""
+"""The steps of `compare` in order, from one task's scores to an analysis."""
 
-import dataclasses
-
-from integrity.audit.folder import Audit
-from integrity.audit.layout import ANALYSIS
 from integrity.comparison import describe, scoring
 from integrity.comparison.effects import effects
-from integrity.comparison.items import per_item
+from integrity.comparison.items import ItemScores, per_item
 from integrity.comparison.pairs import compare_pairs
 from integrity.comparison.rankings import rankings
 from integrity.comparison.remarks import Remarks
 from integrity.comparison.results import Analysis, Settings
 from integrity.comparison.standings import standings
 from integrity.comparison.twins import twin_drops
-from integrity.files import write_json
-from integrity.reporting import page
-from integrity.reporting.wording.comparison import sentences
 from integrity.workflows.compare.controls import name_originals, reference_per_item, reference_scores, twin_scores
 from integrity.workflows.compare.pairing import pair_up
 from integrity.workflows.compare.request import Slicing, Sources
-from integrity.workflows.compare.systems import load_by_role
+from integrity.workflows.compare.systems import Systems, make_comparable
 
 
-def analyse(sources: Sources, slicing: Slicing, settings: Settings) -> Analysis:
-    """Read the scores, line them up by item, and ask every question of them."""
-    remarks = Remarks()
-    systems = load_by_role(sources, remarks)
+def analyse(systems: Systems, sources: Sources, slicing: Slicing, settings: Settings, remarks: Remarks) -> Analysis:
+    """Line one task's scores up by item, and ask every question of them. The caller names and words the result."""
+    make_comparable(systems, remarks)
     targets = [per_item(system, sources.conditions, remarks) for system in systems.targets]
     paired, ids, rule = pair_up(targets, slicing, settings, remarks)
 
@@ -37,7 +29,7 @@ def analyse(sources: Sources, slicing: Slicing, settings: Settings) -> Analysis:
 
     comparisons = compare_pairs(paired, remarks.warnings)
     average, subjects = scoring.averaging(paired, targets, remarks)
-    analysis = Analysis(
+    return Analysis(
         metric=systems.targets[0].metric,
         settings=settings,
         family_size=len(comparisons),
@@ -56,16 +48,11 @@ def analyse(sources: Sources, slicing: Slicing, settings: Settings) -> Analysis:
         subjects=subjects,
         errors=scoring.errored_samples(targets),
         standings=tuple(standings(paired, comparisons)),
+        rule=rule,
+        items_scored=max(_items_scored(target, sources) for target in targets),
     )
-    return dataclasses.replace(analysis, sentences=tuple(sentences(analysis, rule)))
 
 
-def save_in_audit(analysis: Analysis, audit: Audit) -> Analysis:
-    """Save the analysis and rewrite the audit's page. If the audit is read-only, return the analysis with a warning."""
-    try:
-        write_json(audit.path / ANALYSIS, analysis)
-        page.write(audit)
-    except OSError as error:
-        warning = f"the analysis could not be saved in the audit ({error})."
-        return dataclasses.replace(analysis, warnings=(*analysis.warnings, warning))
-    return analysis
+def _items_scored(target: ItemScores, sources: Sources) -> int:
+    """Count the items that a system was run on, with or without a score, but not those that --where leaves out."""
+    return len(target.side.ids) if sources.conditions else len(set(target.system.ids))

@@ -1,5 +1,6 @@
 """Loads the systems' results, and gives each its role in the comparison."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,15 +9,18 @@ import numpy as np
 
 from integrity.comparison.remarks import Remarks, first_few
 from integrity.comparison.scales import to_one_scale
+from integrity.errors import InputError
+from integrity.records.names import name_key
 from integrity.scores.load import load_systems, select_systems
 from integrity.scores.system import System
+from integrity.scores.tasks import by_task, of_task
 from integrity.workflows.compare.request import Sources
 
 _UNNAMED_METRIC = "score"  # A plain table's score column, which may hold any metric.
 
 
 class Systems(NamedTuple):
-    """The results that were loaded, by role. One system may be both a target and a reference."""
+    """The results on one task, by role. One system may be both a target and a reference."""
 
     targets: list[System]
     """The systems that are compared and tested."""
@@ -26,28 +30,70 @@ class Systems(NamedTuple):
     """The results of targets and references on perturbed twins of the items."""
 
 
-def load_by_role(sources: Sources, remarks: Remarks) -> Systems:
-    """Load every source, and put all the scores on one scale."""
+def load_by_task(sources: Sources, remarks: Remarks) -> dict[str, Systems]:
+    """Load every source, and sort the systems by task. If all are of one task, its name is an empty string."""
     scored = load_systems(sources.scores, sources.options, remarks.warnings)
     reference_names = [source for source in sources.references if _is_system_name(source)]
     reference_sources = [source for source in sources.references if not _is_system_name(source)]
-    named_references = select_systems(scored, reference_names, "--reference")
+    named_references = _names_matching(scored, reference_names, "--reference")
     loaded_references = load_systems(reference_sources, sources.options, remarks.warnings)
     twins = load_systems(sources.twins, sources.options, remarks.warnings)
+    named_targets = _names_matching(scored, sources.system_patterns, "--system")
 
-    targets = select_systems(scored, sources.system_patterns, "--system")
-    if not targets:
-        not_references = [system for system in scored if all(system is not other for other in named_references)]
-        targets = not_references or scored
-    for reference in loaded_references:
-        if any(_are_namesakes(reference, target) for target in targets):
-            reference.name += " (reference)"
+    scored_by_task = by_task(scored)
+    systems_by_task = {}
+    for task, of_one_task in scored_by_task.items():
+        by_name = {system.name: system for system in of_one_task}
+        if named_targets:
+            targets = [by_name[name] for name in named_targets if name in by_name]
+        else:
+            targets = [system for system in of_one_task if system.name not in named_references] or of_one_task
+        if not targets:
+            continue
+        references = [by_name[name] for name in named_references if name in by_name]
+        references += _references_of_task(loaded_references, targets)
+        systems_by_task[task] = Systems(targets, references, _twins_of_task(twins, task, list(scored_by_task)))
+    return systems_by_task
 
-    references = [*named_references, *loaded_references]
-    distinct = list({id(system): system for system in (*targets, *references, *twins)}.values())
+
+def make_comparable(systems: Systems, remarks: Remarks) -> None:
+    """Put the scores of one task on one scale, and pass on what the readers said of them."""
+    distinct = list({id(system): system for of_role in systems for system in of_role}.values())
     to_one_scale(distinct, remarks)
     _gather_remarks(distinct, remarks)
-    return Systems(targets, references, twins)
+
+
+def _names_matching(scored: list[System], patterns: Sequence[str], flag: str) -> list[str]:
+    """Return the names that the patterns select. A system need not have been run on every task."""
+    return [system.name for system in select_systems(scored, patterns, flag)]
+
+
+def _references_of_task(references: Sequence[System], targets: Sequence[System]) -> list[System]:
+    """Return the references for these targets, as copies, since one table of them may serve several tasks."""
+    has_several_tasks = any(system.task for system in (*references, *targets))
+    copies = []
+    for reference in of_task(references, targets) if has_several_tasks else references:
+        has_namesake = any(_are_namesakes(reference, target) for target in targets)
+        name = f"{reference.name} (reference)" if has_namesake else reference.name
+        copies.append(dataclasses.replace(reference, name=name, statistics=reference.statistics.copy()))
+    return copies
+
+
+def _twins_of_task(twins: Sequence[System], task: str, tasks: Sequence[str]) -> list[System]:
+    """Return the runs on twins that belong to a task. Ids cannot tell, since each task may count its items from 0."""
+    if len(tasks) == 1:
+        return list(twins)
+    of_this_task = []
+    for run in twins:
+        named = [name for name in tasks if name_key(name) in name_key(run.setup.task or os.path.basename(run.source))]
+        if not named:
+            raise InputError(
+                f"--twins {run.source}: it is not clear of which task ({', '.join(tasks)}) these are the twins. "
+                "Put the task's name in theirs, or give the scores of one task."
+            )
+        if max(named, key=len) == task:
+            of_this_task.append(run)
+    return of_this_task
 
 
 def _is_system_name(source: Any) -> bool:
