@@ -1,6 +1,7 @@
 """Turns the name of a model or a benchmark into the dates that a cutoff verdict compares."""
 
 import dataclasses
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -37,13 +38,16 @@ class Publication:
     notes: str = ""
 
 
-def snapshots(name: str, registry: Registry) -> list[Snapshot]:
-    """List the models that a name has meant: one, unless it is a moving alias. An unknown name is an error."""
+def snapshots(name: str, registry: Registry, *, date_flags: str = "") -> list[Snapshot]:
+    """List the models that a name has meant: one, unless it is a moving alias. An unknown name is an error.
+
+    The error advises the `date_flags`, if the command has flags that give a model's dates.
+    """
     if model := registry.models.served(name):
         return [Snapshot(model, alias=None)]
     alias = registry.moving_aliases.served(name)
     if alias is None:
-        raise unknown_name("model", name, [registry.models, registry.moving_aliases], "--released and --cutoff")
+        raise unknown_name("model", name, [registry.models, registry.moving_aliases], date_flags)
     targets = [model for model in map(registry.models.exact, alias.known_targets) if model]
     if not targets:
         targets = [Model(id=alias.id, notes="a moving alias with no known snapshot")]
@@ -54,9 +58,11 @@ def unknown_name(kind: str, name: str, searched: Sequence[Names[Any]], date_flag
     """Make the error for a name that the registry lacks, with the entries that may have been meant."""
     suggestions = [suggestion for names in searched for suggestion in names.suggestions(name)]
     hint = f" Did you mean {', '.join(suggestions)}?" if suggestions else ""
+    by_flags = f" give its dates with {date_flags}," if date_flags else ""
+    example = f': [models.{json.dumps(name)}] and below it release_date = "YYYY-MM-DD"' if kind == "model" else ""
     return InputError(
-        f"unknown {kind} {name!r}.{hint} Search with `integrity registry TEXT`, give its dates with {date_flags}, "
-        "or add it in a --registry file."
+        f"unknown {kind} {name!r}.{hint} Search with `integrity registry TEXT`,{by_flags} "
+        f"or add it in a --registry file{example}."
     )
 
 

@@ -14,6 +14,7 @@ ID_COLUMNS = (
     "qid", "uid", "item", "testindex", "segmentid", "idx", "index", "key", "row", "unnamed0",
 )  # fmt: skip
 SUBJECT_COLUMNS = ("subject", "task", "subtask", "category", "benchmark", "dataset")
+QUESTION_COLUMNS = ("question", "problem", "query", "input", "text", "source", "prompt")
 PROMPT_COLUMNS = ("promptid", "promptvariant", "variant", "template", "templateid", "paraphrase", "prompt")
 
 

@@ -13,11 +13,13 @@ from integrity.benchmark.selection.names import stem_of
 from integrity.errors import InputError
 from integrity.scores.columns import ID_COLUMNS, column_named
 from integrity.scores.harnesses import HARNESSES, helm
+from integrity.scores.harnesses.trees import names_without_results
 from integrity.scores.headline import FigureMismatchError, check_stated_figures
 from integrity.scores.outputs import read_output_lines
 from integrity.scores.overrides import apply_overrides
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, System
+from integrity.scores.tables.plainness import records_inside
 from integrity.scores.tables.read import read_table
 from integrity.scores.tasks import assign_tasks, by_task
 from integrity.scores.values import is_score
@@ -72,8 +74,11 @@ def select_systems(systems: list[System], patterns: Sequence[str], flag: str) ->
 
 def score_files(folder: Path, *, outputs: bool = False) -> Iterator[Path]:
     """Yield the score files and HELM runs at any depth of a folder. Files of `outputs` may have any suffix."""
+    passed_over = names_without_results(folder)
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
+        # HELM links `latest` to one of the suites beside it.
+        is_second_name = path.is_symlink() and path.is_dir() and path.resolve().parent == folder.resolve()
+        if path.name.startswith(".") or path.name in passed_over or is_second_name:
             continue
         if helm.is_run_folder(path):
             yield path
@@ -125,7 +130,7 @@ def _checked(systems: list[System], options: ReadOptions) -> list[System]:
 
 def _read_as_written(file: ScoreFile, options: ReadOptions) -> list[System]:
     """Read a file as lines of output, as a harness's log, or else as a table."""
-    if file.path in file.already_read:
+    if file.path.absolute() in file.already_read:
         return []
     try:
         if _holds_output_lines(file, options):
@@ -153,8 +158,8 @@ def _holds_output_lines(file: ScoreFile, options: ReadOptions) -> bool:
 
 def _read_table_file(file: ScoreFile, options: ReadOptions) -> list[System]:
     records, rows = file.content.records, file.content.rows
-    if file.document and not _has_id_column(file.document):
-        records = _records_inside(file.document) or records
+    if file.document:
+        records = records_inside(file.document, str(file.path))
         rows = list(range(1, len(records) + 1))
     if not records:
         raise InputError(f"{file.path}: holds no scores. Give a table with a header and one row for each item.")
@@ -163,14 +168,6 @@ def _read_table_file(file: ScoreFile, options: ReadOptions) -> list[System]:
             f"{file.path}: holds lines, not a table of scores. For system outputs, add --gold with the reference text."
         )
     return read_table(records, rows, name=stem_of(file.path), source=str(file.path), options=options)
-
-
-def _records_inside(document: dict[str, Any]) -> list[Any]:
-    """Find the table in a JSON object: its longest list of records, or the object itself if it maps ids to scores."""
-    tables = [value for value in document.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if tables:
-        return max(tables, key=len)
-    return _records_of_scores(document) if all(map(is_score, document.values())) else []
 
 
 def _records_of_scores(score_by_id: Mapping[Any, Any]) -> list[dict[str, Any]]:

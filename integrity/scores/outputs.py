@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,10 @@ TEXT_METRICS = ("bleu", "chrf", "sentence-chrf")
 LABEL_METRICS = ("f1", "macro-f1", "accuracy")
 _POSITIVE_LABELS = ("1", "true", "yes", "positive", "pos")
 _MAX_LABELS_LISTED = 5
+_OPTION_LETTER = re.compile(r"[(\[]?([a-j])[)\].:]*")
+# With more different answers than both of these, they are free answers and not classes. This is our rule of thumb.
+_MOST_CLASSES_OF_A_SHORT_TABLE = 10
+_MOST_CLASSES_PER_ITEM = 0.2
 
 
 def read_output_lines(lines_or_path: Any, *, name: str, source: str, options: ReadOptions) -> System:
@@ -76,12 +81,29 @@ def score_texts(
 
 def score_labels(system: System, predictions: list[str], labels: list[str], options: ReadOptions) -> None:
     """Give the system one of the `LABEL_METRICS`, and its statistics. An item with an empty label has no score."""
-    system.metric = choose("metric", LABEL_METRICS, asked=options.metric, source=system.source, notes=system.notes)
+    has_options = are_option_letters(labels)
+    if has_options:
+        predictions, labels = _bare_letters(predictions), _bare_letters(labels)
     classes = sorted(set(labels) - {""})
+    # An option's letter or a free answer means something else in each item, so F1 by class would mean nothing.
+    has_free_answers = len(classes) > max(_MOST_CLASSES_OF_A_SHORT_TABLE, _MOST_CLASSES_PER_ITEM * len(labels))
+    system.metric = choose(
+        "metric",
+        LABEL_METRICS,
+        asked=options.metric,
+        preferred=("accuracy",) if has_options or has_free_answers else (),
+        source=system.source,
+        notes=system.notes,
+    )
     if set(predictions).isdisjoint(classes):
         raise InputError(
             f"{system.source}: no prediction (such as {predictions[0]!r}) is one of the labels "
             f"({', '.join(classes[:_MAX_LABELS_LISTED])}). Spell both alike."
+        )
+    if has_options and (unparsed := [prediction for prediction in predictions if len(prediction) > 1]):
+        system.warnings.append(
+            f"{system.source}: {len(unparsed):,} predictions of {system.name}, such as {unparsed[0][:40]!r}, are no "
+            "option's letter and count as wrong. Extract the letter first if they hold one."
         )
     if system.metric == "accuracy":
         system.statistics = statistics_of_scores(
@@ -101,6 +123,15 @@ def score_labels(system: System, predictions: list[str], labels: list[str], opti
     system.statistics = np.stack([numerators, denominators], axis=2).reshape(len(labels), -1)
     system.statistics[np.array(labels) == ""] = np.nan
     system.function = metrics.macro_f1
+
+
+def are_option_letters(labels: list[str]) -> bool:
+    """Say whether labels, in lower case, are the letters of a multiple-choice question: `a`, `(b)` or `c.`."""
+    return any(labels) and all(_OPTION_LETTER.fullmatch(label) for label in set(labels) - {""})
+
+
+def _bare_letters(labels: list[str]) -> list[str]:
+    return [letter[1] if (letter := _OPTION_LETTER.fullmatch(label)) else label for label in labels]
 
 
 def _lines_of(lines_or_path: Any) -> list[str]:

@@ -35,6 +35,6 @@ class ScoreFile:
 
     def claim(self, path: Path) -> bool:
         """Mark a path as read, and say whether it was still unread."""
-        was_unread = path not in self.already_read
-        self.already_read.add(path)
+        was_unread = path.absolute() not in self.already_read
+        self.already_read.add(path.absolute())
         return was_unread

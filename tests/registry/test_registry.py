@@ -196,6 +196,42 @@ def test_importing_a_folder_of_toml_files_appends_in_the_files_encoding(tmp_path
     assert (model["release_date"], model["weights"]) == ("2026-01-02", "open")
 
 
+@pytest.mark.parametrize(("maker", "release"), [("anthropic", "2026-02-02"), ("another-shop", "2026-01-01")])
+def test_an_import_takes_the_makers_dates_or_else_the_earliest(tmp_path, user_file, maker, release):
+    listings = {
+        "shop": ("claude-wren", "2026-03-03"),
+        "router": ("acme/claude-wren", "2026-01-01"),
+        maker: ("claude-wren", "2026-02-02"),
+    }
+    api = {provider: {"models": {name: {"release_date": day}}} for provider, (name, day) in listings.items()}
+    integrity.registry_entries(import_=put(tmp_path / "api.json", json.dumps(api)), output=user_file)
+    models = integrity.registry_entries("claude-wren", registry=user_file)["models"]
+    assert {model["release_date"] for model in models} == {release}
+
+
+def test_a_dead_link_does_not_stop_an_import(tmp_path, user_file):
+    model = put(tmp_path / "lab" / "models" / "lab-2.toml", 'release_date = "2026-01-02"')
+    model.with_name("lab-1.toml").symlink_to("gone.toml")
+    assert integrity.registry_entries(import_=tmp_path / "lab", output=user_file)["added"] == ["lab-2"]
+
+
+def test_a_scan_of_an_unknown_model_advises_what_works(cli, tmp_path):
+    scan = (
+        "scan",
+        put(tmp_path / "gsm8k" / "test.jsonl", lines(ITEMS)),
+        put(tmp_path / "a.txt", LEAK),
+        "-m",
+        "wren-1.5",
+    )
+    with pytest.raises(integrity.InputError) as refusal:
+        integrity.scan(scan[1], scan[2], model="wren-1.5")
+    assert "--released" not in str(refusal.value)
+    table, _, field = str(refusal.value).partition("--registry file: ")[2].partition(" and below it ")
+    put(tmp_path / "mine.toml", f"{table}\n{field.rstrip('.').replace('YYYY-MM-DD', '2019-01-01')}\n")
+    (cutoff,) = cli(*scan, "--registry", "mine.toml", "--json").json["cutoffs"]
+    assert cutoff["verdict"] == "after_release"
+
+
 def test_an_import_needs_an_output():
     with pytest.raises(integrity.InputError, match="go together"):
         integrity.registry_entries(import_="api.json")

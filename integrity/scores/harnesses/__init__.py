@@ -6,7 +6,18 @@ docs/scores.md goes through the steps.
 
 from typing import Protocol
 
-from integrity.scores.harnesses import evalplus, helm, inspect_ai, lighteval, lm_eval
+from integrity.scores.harnesses import (
+    bigcode,
+    evalplus,
+    helm,
+    inspect_ai,
+    lighteval,
+    lm_eval,
+    opencompass,
+    promptfoo,
+    simple_evals,
+    swe_bench,
+)
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, System
 
@@ -23,4 +34,6 @@ class Harness(Protocol):
 
 # A file is read by the first harness that recognises it. HELM and Inspect come first because they recognise folders
 # and archives by their paths, while the others parse the file.
-HARNESSES: tuple[Harness, ...] = (helm, inspect_ai, lm_eval, lighteval, evalplus)
+HARNESSES: tuple[Harness, ...] = (
+    helm, inspect_ai, lm_eval, lighteval, evalplus, swe_bench, simple_evals, promptfoo, bigcode, opencompass,
+)  # fmt: skip

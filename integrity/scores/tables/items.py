@@ -5,10 +5,9 @@ from collections import Counter
 
 from integrity.errors import InputError
 from integrity.records.names import name_key
-from integrity.scores.columns import PROMPT_COLUMNS, SUBJECT_COLUMNS, column_named
+from integrity.scores.columns import PROMPT_COLUMNS, QUESTION_COLUMNS, SUBJECT_COLUMNS, column_named
 from integrity.scores.tables.table import Table
 
-_QUESTION_COLUMNS = ("question", "problem", "query", "input", "text", "source", "prompt")
 _MAX_NAMES_LISTED = 4
 
 
@@ -45,7 +44,7 @@ def prompt_variants(table: Table, ids: list[str]) -> list[str] | None:
 def question_texts(table: Table, ids: list[str], *, has_variants: bool) -> dict[str, str]:
     """Return each item's question by its id, or nothing if the table has no column that tells items apart by text."""
     columns = [column for column in table.columns if not (has_variants and name_key(column) == "prompt")]
-    column = column_named(columns, _QUESTION_COLUMNS)
+    column = column_named(columns, QUESTION_COLUMNS)
     if not column:
         return {}
     texts = {

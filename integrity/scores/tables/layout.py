@@ -20,7 +20,7 @@ from integrity.scores.values import is_score
 _DESCRIPTIVE_COLUMNS = frozenset((
     *ID_COLUMNS, *PROMPT_COLUMNS,
     "seed", "shotsseed", "fewshotseed", "run", "trial", "epoch", "sample", "repeat", "fold",
-    "date", "year", "timestamp",
+    "date", "year", "timestamp", "version", "schemaversion", "formatversion",
     "group", "doc", "document", "documentid", "cluster", "passage", "passageid",
     "difficulty", "level", "split", "subject", "category", "originalid",
     "label", "gold", "answer", "target", "groundtruth", "verdict", "contaminated",

@@ -7,7 +7,7 @@ from typing import Any
 from corpora_adapters.record_text import text_of
 from integrity.records.names import name_key
 from integrity.scores.columns import column_named
-from integrity.scores.outputs import LABEL_METRICS, TEXT_METRICS, score_labels, score_texts
+from integrity.scores.outputs import LABEL_METRICS, TEXT_METRICS, are_option_letters, score_labels, score_texts
 from integrity.scores.system import ReadOptions, System
 from integrity.scores.values import as_id
 
@@ -55,7 +55,8 @@ def score_predictions(system: System, columns: Sequence[str], options: ReadOptio
     predictions = _column_values(system, column_named(columns, _PREDICTION_COLUMNS))
     answers = _column_values(system, column_named(columns, _EXPECTED_COLUMNS))
     long_answers = sum(str(answer).count(" ") > _MAX_SPACES_IN_LABEL for answer in answers)
-    if column_named(columns, _REFERENCE_COLUMNS) or long_answers > len(answers) / 2:
+    are_texts = column_named(columns, _REFERENCE_COLUMNS) or long_answers > len(answers) / 2
+    if are_texts and not are_option_letters(_as_labels(answers)):
         references_by_item = [answer if isinstance(answer, list) else [answer] for answer in answers]
         references = list(zip_longest(*references_by_item))
         score_texts(system, [str(prediction or "") for prediction in predictions], references, options)

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,7 +12,7 @@ from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.columns import ID_COLUMNS, column_named, columns_of
 from integrity.scores.system import ReadOptions, System, statistics_of_scores
-from integrity.scores.tables import items, layout, output_columns
+from integrity.scores.tables import items, layout, output_columns, plainness
 from integrity.scores.tables.table import Table
 from integrity.scores.values import as_id, as_score
 from integrity.stats.resampling import plain_mean
@@ -28,6 +28,8 @@ def read_table(
     """Read the systems in a table. `rows` numbers the records for messages, and `name` is for a system without one."""
     notes: list[str] = []
     table = _without_total(_open_table(records, rows, source, options), notes)
+    plainness.refuse_totals(table)
+    table = _with_one_spelling_of_systems(table, notes)
     score_paths = layout.paths_with_scores(table, options)
     has_metric_column = layout.has_metric_column(score_paths, options)
     if options.unscored and output_columns.has_outputs(table.columns):
@@ -66,6 +68,30 @@ def _without_total(table: Table, notes: list[str]) -> Table:
         return table
     notes.append(f"left out row {table.rows[-1]}, which is a total")
     return table.take(range(len(table.records) - 1))
+
+
+def _with_one_spelling_of_systems(table: Table, notes: list[str]) -> Table:
+    """Take names that differ only in letter case for one system's, unless each of them has all the same items."""
+    column = table.system_column
+    if not column:
+        return table
+    names = table.cells(column)
+    spellings = defaultdict(list)
+    for name, _ in Counter(names).most_common():
+        spellings[name.casefold()].append(name)
+    usual_spelling = {}
+    for usual, *others in spellings.values():
+        for other in others:
+            ids = table.cells(table.id_column or column)
+            items_of_usual = {item_id for item_id, name in zip(ids, names, strict=True) if name == usual}
+            if items_of_usual != {item_id for item_id, name in zip(ids, names, strict=True) if name == other}:
+                usual_spelling[other] = usual
+                notes.append(f"took {other!r} under {column!r} for another spelling of {usual!r}")
+    records = [
+        record | {column: usual_spelling[name]} if name in usual_spelling else record
+        for record, name in zip(table.records, names, strict=True)
+    ]
+    return dataclasses.replace(table, records=records)
 
 
 def _rows_by_system(table: Table, default_name: str) -> dict[str, Table]:

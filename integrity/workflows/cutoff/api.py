@@ -45,7 +45,8 @@ def cutoff(
     model_names += more_model_names
     if cutoff or released:
         _set_model_dates(known, model_names, cutoff, released)
-    models = [snapshot for name in model_names for snapshot in snapshots(name, known)]
+    date_flags = "--released and --cutoff"
+    models = [snapshot for name in model_names for snapshot in snapshots(name, known, date_flags=date_flags)]
     if not sources or (len(sources) > 1 and (output or published)):
         raise InputError("give one benchmark with -o or --published, and at least one without.")
 
