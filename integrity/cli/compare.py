@@ -16,9 +16,7 @@ def _option(panel: str, metavar: str, help_text: str) -> Any:
 def compare(
     scores: Annotated[
         list[str],
-        typer.Argument(
-            metavar="SCORES", help="Score tables, or logs of lm-eval, Inspect, HELM, lighteval or EvalPlus."
-        ),
+        typer.Argument(metavar="SCORES", help="Score tables, or logs of harnesses such as lm-eval, Inspect and HELM."),
     ],
     audit: Annotated[str | None, _option("Slices", "DIR", "Slice by an audit, and save the analysis in it.")] = None,
     benchmark: Annotated[

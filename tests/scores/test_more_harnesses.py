@@ -7,7 +7,7 @@ from integrity import InputError
 from integrity.scores.headline import figure_of
 from integrity.scores.load import load_systems
 from integrity.scores.system import ReadOptions
-from tests.samples import lines, put
+from tests.samples import SHARED, lines, needs_data, put
 from tests.scores.logs import GRADES, QUESTIONS, mean, put_json, read_system, read_systems, scores_of
 
 
@@ -87,6 +87,16 @@ def test_two_runs_are_compared_on_their_items(tmp_path, write):
     analysis = integrity.compare(tmp_path)
     assert [(score.n, score.score) for score in analysis.scores] == [(4, 0.75), (4, 0.25)]
     assert not [warning for warning in analysis.warnings if str(tmp_path) in warning]
+
+
+@needs_data
+@pytest.mark.parametrize(
+    "folder",
+    ["opencompass-details-dict", "swe-bench-report", "simple-evals-allresults", "promptfoo-output", "bigcode-logs"],
+)
+def test_logs_that_were_written_without_these_readers(folder):
+    analysis = integrity.compare(SHARED / "faults" / "scores" / folder)
+    assert [(score.n, score.score) for score in analysis.scores] == [(40, 0.75), (40, pytest.approx(0.3))]
 
 
 def test_a_figure_that_the_items_do_not_give_stops_every_reader(tmp_path):

@@ -53,6 +53,11 @@ def test_items_inside_an_object_are_found(tmp_path, document):
     assert (system.ids, scores_of(system)) == (["q1", "q2"], [1, 0])
 
 
+@pytest.mark.parametrize("text", ["task,score\nSums/0,0.5\nSums/1,1\n", "task,score\nfix-the-clock,0\nsort-mail,1\n"])
+def test_items_that_a_table_calls_tasks_are_read(tmp_path, text):
+    assert scores_of(read_system(put(tmp_path / "wren.csv", text)))[1] == 1
+
+
 @pytest.mark.parametrize("column", ["answer", "reference"])
 def test_option_letters_are_scored_by_accuracy(tmp_path, column):
     system = read_system(put(tmp_path / "wren.csv", f"id,prediction,{column}\n1,A,A\n2,(a),A\n3,A.,A\n4,no idea,B\n"))

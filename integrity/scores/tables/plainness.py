@@ -61,8 +61,20 @@ def refuse_totals(table: Table) -> None:
     ]
     named = [column for column in labels if column]
     if named and len(set(zip(*map(table.cells, named), strict=True))) == len(table.records):
+        if _has_results_of_items(table):
+            return
         problem = f"has one row for each {' and '.join(named)}, and not for each item"
         raise _refusal(table.source, problem, "columns", table.columns)
+
+
+def _has_results_of_items(table: Table) -> bool:
+    """Say whether the rows are items after all, as when a column `task` holds `Sums/7`, or all results are 0 or 1."""
+    subject_column = column_named(table.columns, SUBJECT_COLUMNS)
+    if not subject_column:
+        return False
+    cells = [cell for record in table.records for cell in record.values() if cell not in (None, "") and is_score(cell)]
+    are_numbered = all(subject[-1:].isdigit() for subject in table.cells(subject_column))
+    return are_numbered or all(as_score(cell) in (0, 1) for cell in cells)
 
 
 def _describes_items(record: dict[str, Any]) -> bool:
