@@ -121,3 +121,9 @@ def test_a_folder_of_logs_of_several_tasks_is_sorted_by_task(tmp_path):
         "ferries": ["heron", "wren"],
         "tides": ["heron", "wren"],
     }
+
+
+def test_a_tie_of_the_mode_is_settled_as_the_log_settled_it(read_log):
+    log = log_of(["IC"], summary(1.0, reducer="mode"))
+    log["reductions"] = [{"scorer": "match", "reducer": "mode", "samples": [{"sample_id": 1, "value": "C"}]}]
+    assert figure_of(read_log(log)) == 1

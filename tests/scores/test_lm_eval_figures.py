@@ -97,7 +97,7 @@ def test_bleu_is_computed_from_the_logged_translations(tmp_path):
 
 def test_another_metric_never_stands_in_for_the_stated_one_unasked(tmp_path):
     put_task(tmp_path, {"mcc": 0.0}, mcc=[[0, 1], [1, 1]], length=[3, 5])
-    with pytest.raises(InputError, match=r"states mcc,none, which cannot be computed.*--metric \(length\)"):
+    with pytest.raises(InputError, match=r"states mcc, which cannot be computed.*--metric \(length\)"):
         read_system(tmp_path)
     assert figure_of(read_system(tmp_path, metric="length")) == 4
 

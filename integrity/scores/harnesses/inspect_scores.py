@@ -114,14 +114,21 @@ def _set_reducer(system: System, log: dict[str, Any], summary: Summary, options:
     configured = stated_fields(log["eval"].get("config")).get("epochs_reducer") or ["mean"]
     logged_name = str(summary.get("reducer") or configured[0])
     reducer = logged_name.replace("pass_at_", "pass@").replace("pass_k_", "pass^")
+    is_pass_at_k_asked = bool(PASS_AT_K.fullmatch(options.metric or ""))
+    # Inspect's mode is that of the grades as written, and its ties go to whichever epoch happened to finish first.
+    if reducer == "mode" or not is_reducer(reducer):
+        if is_pass_at_k_asked:
+            return False
+        if reduced := _logged_reductions(system, log, logged_name):
+            system.statistics[:, 0] = np.where(system.errored, np.nan, reduced)
+        elif reducer != "mode":
+            raise InputError(
+                f"{system.source}: its epochs were reduced by {reducer}, which is unknown, and the log lacks the "
+                "reduced scores. Ask for --metric pass@1, which is their mean, or export `id` and `score` as a table."
+            )
     if is_reducer(reducer):
         system.reducer = reducer
-    elif PASS_AT_K.fullmatch(options.metric or ""):
-        return False
-    else:
-        system.statistics = statistics_of_scores(_logged_reductions(system, log, logged_name))
-        system.errored = []
-    if reducer != "mean":
+    if reducer != "mean" and not is_pass_at_k_asked:
         system.metric = f"{system.metric},{reducer}"
         system.notes.append(f"reduced each item's epochs by {reducer}, as the log does")
     # Versions of Inspect differ in what they make of an item that lost too many epochs to errors.
@@ -130,7 +137,7 @@ def _set_reducer(system: System, log: dict[str, Any], summary: Summary, options:
 
 
 def _logged_reductions(system: System, log: dict[str, Any], reducer: str) -> list[float]:
-    """Return each row's item's score as the log has reduced it, for a reducer that is the task's own."""
+    """Return each row's item's score as the log has reduced it, or nothing if the log lacks that."""
     reductions = log.get("reductions") or stated_fields(log.get("results")).get("sample_reductions", ())
     for reduction in reductions:
         values = {
@@ -139,10 +146,7 @@ def _logged_reductions(system: System, log: dict[str, Any], reducer: str) -> lis
         }
         if reduction.get("reducer") == reducer and any(value is not None for value in values.values()):
             return [_as_inspect_score(values.get(item_id), is_summarised=True) for item_id in system.ids]
-    raise InputError(
-        f"{system.source}: its epochs were reduced by {reducer}, which is unknown, and the log lacks the reduced "
-        "scores. Ask for --metric pass@1, which is their mean, or export `id` and `score` as a table."
-    )
+    return []
 
 
 def _state_figure(system: System, summary: Summary, metric: str, options: ReadOptions) -> None:

@@ -142,6 +142,13 @@ def _read_task(path: Path, results: dict[str, Any], options: ReadOptions) -> Sys
     rows = by_filter[filter_name]
     usual = _by_preference([metric for metric, _ in headlines], USUAL_METRICS)
     scorable = metric_names(rows, results, task)
+    stated_metrics = list(dict.fromkeys(metric for metric, _ in figures))
+    if stated_metrics and set(stated_metrics).isdisjoint(scorable) and not (options.metric and scorable):
+        remedy = f"To compare another metric, name it with --metric ({', '.join(scorable)})."
+        raise InputError(
+            f"{source}: the run states {', '.join(stated_metrics)}, which cannot be computed from its rows. "
+            + (remedy if scorable else "Export `id` and `score`, or `prediction` and `label`, as a table.")
+        )
     metric = choose("metric", scorable, asked=options.metric, preferred=usual, source=source, notes=notes)
 
     ids = [as_id(row["doc_id"]) for row in rows]
@@ -165,12 +172,6 @@ def _read_task(path: Path, results: dict[str, Any], options: ReadOptions) -> Sys
     sizes = stated_fields(stated_fields(results.get("n-samples")).get(task))
     stated = figures.get((metric, filter_name))
     record_totals(system, samples=len(set(ids)), declared_samples=sizes.get("effective"), stated_mean=stated)
-    if figures and stated is None and options.metric is None:
-        stated_names = ", ".join(dict.fromkeys(f"{name},{of_filter}" for name, of_filter in figures))
-        raise InputError(
-            f"{source}: the run states {stated_names}, which cannot be computed from its rows. "
-            f"To compare another metric, name it with --metric ({', '.join(scorable)})."
-        )
     if stated_fields(results.get("config")).get("limit") and sizes.get("effective", 0) < sizes.get("original", 0):
         notes.append("the run had --limit, so its score is not that of the whole benchmark")
     return system

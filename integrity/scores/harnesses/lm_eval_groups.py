@@ -79,8 +79,11 @@ def _pooled(
 ) -> System:
     metric, _, filter_name = next(iter(subjects.values())).metric.partition(",")
     key = (metric, filter_name or NO_FILTER)
-    stated = stated_figures(results, group).get(key)
-    average = _stated_average(results, members, key, stated)
+    figures = stated_figures(results, group)
+    stated = figures.get(key)
+    # A metric for which the group has no figure is averaged like the first for which it has one.
+    model_key = key if key in figures else next(iter(figures), key)
+    average = _stated_average(results, members, model_key, figures.get(model_key))
     pooled = pool_subjects(subjects, task=group, source=source, average=average)
     if len(subjects) < len(members):
         pooled.cut_short = True
