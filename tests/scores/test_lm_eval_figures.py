@@ -68,7 +68,7 @@ def test_the_log_says_which_direction_is_better(tmp_path):
     for name, slips in (("good", 0.1), ("bad", 0.4)):
         rows = {"quiz": rows_of("quiz", slips=[slips - 0.05, slips + 0.05] * 10)}
         put_run(tmp_path / name, rows, {"quiz": {"slips,none": slips}}, higher_is_better={"quiz": {"slips": False}})
-    assert "good beats bad" in " ".join(integrity.compare(tmp_path, resamples=199).sentences)
+    assert "good (10.0%) beats bad (40.0%)" in " ".join(integrity.compare(tmp_path, resamples=199).sentences)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Real logs, and logs that were once misread, give the figures that they state. Skipped without the shared data."""
 
 import json
+import re
 
 import pytest
 
@@ -69,4 +70,4 @@ def test_a_complete_real_log_gives_the_figure_that_it_states(path, figure_in):
 def test_logs_that_are_easily_misread(folder, options, scores, words):
     analysis = integrity.compare(SHARED / "faults" / "scores" / folder, resamples=199, **options)
     assert [round(score.score, 3) for score in analysis.scores] == scores
-    assert words in " ".join(analysis.sentences)
+    assert words in re.sub(r" \([^)]*\)", "", " ".join(analysis.sentences))
