@@ -8,7 +8,7 @@ import functools
 import json
 import math
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -90,4 +90,4 @@ def _with_nan_for_null(value: Any, annotation: Any) -> Any:
     return value
 
 
-_field_types = functools.cache(typing.get_type_hints)
+_field_types: Callable[[Any], dict[str, Any]] = functools.cache(typing.get_type_hints)

@@ -30,11 +30,6 @@ def finer_score_table(analysis: Analysis) -> Table:
     return Table("finer", "Scores by what leaked", *_headings_and_rows(analysis, analysis.finer.scores))
 
 
-def has_both_finer_slices(analysis: Analysis) -> bool:
-    """Tell whether the finer slices part the contaminated one. One alone would only repeat it."""
-    return len({scored.slice for scored in analysis.finer.scores}) > 1
-
-
 def _headings_and_rows(analysis: Analysis, scores: Sequence[SliceScore]) -> tuple[list[str], list[list[str]]]:
     scale = Scale(analysis)
     systems = ranked_systems(analysis)

@@ -9,10 +9,10 @@ from rich.text import Text
 from integrity.cli.views.grid import grid
 from integrity.comparison.results import Analysis, Comparison, EffectVerdict, PairVerdict, RankingVerdict, Slice
 from integrity.formatting import one_line
-from integrity.reporting.score_table import finer_score_table, has_both_finer_slices, score_table
+from integrity.reporting.score_table import finer_score_table, score_table
 from integrity.reporting.table import Table
 from integrity.reporting.wording.comparison import family_text, odds_text, p_text
-from integrity.reporting.wording.items import slice_name
+from integrity.reporting.wording.items import has_both_finer_slices, slice_name
 from integrity.reporting.wording.scale import Scale
 from integrity.reporting.wording.standings import has_many_systems, listed, orders_summary, ranked_systems
 

@@ -11,7 +11,7 @@ from integrity.reporting.paper.table import (
     WORSE_MARK,
     PaperTable,
 )
-from integrity.reporting.wording.items import left_out_sentences
+from integrity.reporting.wording.items import left_out_sentences, of_benchmark
 from integrity.reporting.wording.scale import Scale
 from integrity.reporting.wording.scoring import scoring_sentences
 from integrity.reporting.wording.standings import listed
@@ -65,6 +65,9 @@ def _headings(analyses: Sequence[Analysis], table: PaperTable) -> Iterator[str]:
         GROUP_HEADING: "systems that share a number cannot be told apart in the column to its left, and 1 is best",
     }
     yield from (f"{heading}: {meaning}." for heading, meaning in meanings.items() if heading in headings)
+    if GROUP_HEADING in headings:
+        of_first = of_benchmark(analyses[0]) if len(analyses) > 1 else ""
+        yield f"Systems are ranked on all items{of_first}."
     if any(map(_has_items_in_neither_slice, analyses)):
         yield "Items that are suspect or unchecked count under All only."
 

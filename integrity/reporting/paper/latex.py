@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from integrity.comparison.results import Analysis
 from integrity.formatting import one_line
-from integrity.reporting.latex import escape, is_printable
+from integrity.reporting.latex import escape
 from integrity.reporting.paper.caption import caption
 from integrity.reporting.paper.layout import COLUMN_GAP_EM, MARK_EM, Panel, block_em, floats_of, overhang_em, text_em
 from integrity.reporting.paper.table import ADVANTAGE_MARK, NO_SCORE, WORSE_MARK, Block, Cell, paper_table
@@ -16,6 +16,7 @@ _LONGEST_LABEL_CHARACTERS = 60
 _LONGEST_UNBROKEN_EM = 5.5
 _LONGEST_UNBROKEN_IN_CAPTION_EM = 12.0
 _LAST_RESORT_BREAK = r"\penalty5000{}"
+_PART_OF_A_LONG_WORD = re.compile(r".{1,4}[ ,.]?")
 _WORD_WITH_ITS_BREAK = re.compile(r"[^ _/|-]*[ _/|-]?")
 
 
@@ -28,7 +29,7 @@ def render(analyses: Sequence[Analysis]) -> str:
     fills_line = len(first) > 1 or bool(others)
     captions = [
         rf"\caption{{{_breakable(caption_text, _LONGEST_UNBROKEN_IN_CAPTION_EM)}}}" + f"\n\\label{{{label}}}",
-        *(rf"\caption{{Table~\ref{{{label}}}, continued.}}" for _ in others),
+        *(rf"\caption{{Results continued from Table~\ref{{{label}}}.}}" for _ in others),
     ]
     lines = [r"% Needs \usepackage{booktabs}."]
     for panels, float_caption in zip([first, *others], captions, strict=True):
@@ -115,6 +116,6 @@ def _breakable(text: str, longest_unbroken_em: float = _LONGEST_UNBROKEN_EM) -> 
     """Escape a text so that it can wrap, however long its words are."""
     pieces = []
     for word in _WORD_WITH_ITS_BREAK.findall(one_line(text)):
-        is_too_long = text_em(word) > longest_unbroken_em or not all(map(is_printable, word))
-        pieces.append(_LAST_RESORT_BREAK.join(map(escape, word)) if is_too_long else escape(word))
+        parts = _PART_OF_A_LONG_WORD.findall(word) if text_em(word) > longest_unbroken_em else [word]
+        pieces.append(_LAST_RESORT_BREAK.join(map(escape, parts)))
     return "".join(pieces).replace("-{}", r"-\allowbreak{}")

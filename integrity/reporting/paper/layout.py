@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from integrity.formatting import one_line
 from integrity.reporting.latex import is_printable
-from integrity.reporting.paper.table import Block, Column, PaperTable
+from integrity.reporting.paper.table import Block, Cell, Column, PaperTable
 
 COLUMN_GAP_EM = 0.8
 MARK_EM = 0.5
@@ -17,9 +17,10 @@ MARK_EM = 0.5
 
 _LINE_EM = 23.5  # ACL's column is 7.7 cm, or 219 pt, and an em of its \footnotesize is at most 9.25 pt.
 _LEAST_WRAPPED_NAME_EM = 7.0
+_LEAST_NAME_EM_TO_KEEP_A_BLOCK_WHOLE = 6.0
 _LEAST_WRAPPED_HEADING_EM = 6.0
 _BOLD_WIDENING = 1.15
-_EM_BY_CHARACTERS = {"il.,:;!'": 0.28, "fjrst -()[]I": 0.4, "0123456789acegoz/": 0.5, "mMW%@&#+=<>∞±": 1.03}
+_EM_BY_CHARACTERS = {"il.,:;!'": 0.28, "fjrst -()[]I": 0.4, "0123456789acegoz/\N{EN DASH}": 0.5, "mMW%@&#+=<>∞±": 1.03}
 _EM_BY_CHARACTER = {character: em for characters, em in _EM_BY_CHARACTERS.items() for character in characters}
 _SMALL_LETTER_EM = 0.56
 _OTHER_CHARACTER_EM = 0.84
@@ -87,8 +88,9 @@ def floats_of(table: PaperTable, caption: str) -> list[list[Panel]]:
 def _panels(table: PaperTable) -> Iterator[Panel]:
     """Put as many benchmarks side by side as leave room for the names. A panel has only the systems that were run."""
     room_em = _LINE_EM - min(_names_em(table.systems), _LEAST_WRAPPED_NAME_EM)
+    room_of_one_block_em = max(room_em, _LINE_EM - _LEAST_NAME_EM_TO_KEEP_A_BLOCK_WHOLE)
     rows_of_blocks: list[list[Block]] = []
-    for block in (part for whole in table.blocks for part in _parts_that_fit(whole, room_em)):
+    for block in (part for whole in table.blocks for part in _parts_that_fit(whole, room_of_one_block_em)):
         if rows_of_blocks and _blocks_em([*rows_of_blocks[-1], block]) <= room_em:
             rows_of_blocks[-1].append(block)
         else:
@@ -116,8 +118,14 @@ def _blocks_em(blocks: Sequence[Block]) -> float:
 
 
 def _column_em(column: Column) -> float:
-    cells_em = [text_em(cell.text) * (_BOLD_WIDENING if cell.is_best else 1) for cell in column.cells.values()]
+    cells_em = map(_cell_em, column.cells.values())
     return max(text_em(column.heading), text_em(column.items), *cells_em) + overhang_em(column)
+
+
+def _cell_em(cell: Cell) -> float:
+    """In a number, a hyphen is set as a minus sign."""
+    width_em = text_em(cell.text.replace("-", "+") if cell.text.startswith("-") else cell.text)
+    return width_em * _BOLD_WIDENING if cell.is_best else width_em
 
 
 def overhang_em(column: Column) -> float:

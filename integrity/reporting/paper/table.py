@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from integrity.comparison.results import Analysis, EffectVerdict, PairVerdict, Slice, SliceScore
-from integrity.reporting.score_table import has_both_finer_slices
+from integrity.reporting.wording.items import has_both_finer_slices
 from integrity.reporting.wording.scale import Scale
 from integrity.reporting.wording.standings import groups_text, has_many_systems, ranked_systems, standings_on
 
@@ -20,6 +20,7 @@ SLICE_HEADINGS = {
     Slice.QUESTION_ONLY: "Q only",
     Slice.QUESTION_WITH_ANSWER: "Q+A",
 }
+_LONGEST_INTERVAL_CHARACTERS = 18
 
 
 class Cell(NamedTuple):
@@ -30,7 +31,7 @@ class Cell(NamedTuple):
     marks: str = ""
 
 
-NO_SCORE = Cell("–")
+NO_SCORE = Cell("\N{EN DASH}")
 
 
 class Column(NamedTuple):
@@ -93,7 +94,7 @@ def _slice_columns(analysis: Analysis, *, with_interval: bool) -> list[Column]:
             columns.append(Column(GROUP_HEADING, "", groups))
         elif slice_ == reported and with_interval:
             spans = {scored.system: _span(scored.ci_low, scored.ci_high, scale) for scored in scores}
-            columns.append(Column(f"{scale.level} CI", "", spans))
+            columns += _interval_column(spans, scale)
     return columns
 
 
@@ -109,8 +110,14 @@ def _leak_columns(analysis: Analysis) -> list[Column]:
             reported.system: _span(reported.without_leak_low, reported.without_leak_high, scale)
             for reported in estimated
         }
-        columns += [Column(WITHOUT_LEAK_HEADING, "", estimates), Column(f"{scale.level} CI", "", spans)]
+        columns += [Column(WITHOUT_LEAK_HEADING, "", estimates), *_interval_column(spans, scale)]
     return columns
+
+
+def _interval_column(spans: dict[str, Cell], scale: Scale) -> list[Column]:
+    """Return the column of intervals, or none if it would leave no room for the names."""
+    fits = all(len(span.text) <= _LONGEST_INTERVAL_CHARACTERS for span in spans.values())
+    return [Column(f"{scale.level} CI", "", spans)] if fits else []
 
 
 def _by_slice(scores: Sequence[SliceScore]) -> dict[Slice, list[SliceScore]]:
@@ -123,7 +130,7 @@ def _by_slice(scores: Sequence[SliceScore]) -> dict[Slice, list[SliceScore]]:
 def _span(low: float, high: float, scale: Scale) -> Cell:
     """Join the ends by a dash, which is narrower than a word, unless it could be taken for a minus sign."""
     span = scale.span(low, high)
-    return Cell(span if "-" in span else span.replace(" to ", "–"))
+    return Cell(span if "-" in span else span.replace(" to ", "\N{EN DASH}"))
 
 
 def _score_column(analysis: Analysis, scores: Sequence[SliceScore]) -> Column:

@@ -18,8 +18,13 @@ from integrity.comparison.results import (
     TwinDrop,
 )
 from integrity.formatting import count
-from integrity.reporting.score_table import has_both_finer_slices
-from integrity.reporting.wording.items import items_text, left_out_sentences, of_benchmark, on_items
+from integrity.reporting.wording.items import (
+    has_both_finer_slices,
+    items_text,
+    left_out_sentences,
+    of_benchmark,
+    on_items,
+)
 from integrity.reporting.wording.scale import Scale
 from integrity.reporting.wording.scoring import scoring_sentences
 from integrity.reporting.wording.standings import has_many_systems, listed, standings_sentences

@@ -21,6 +21,11 @@ def slice_name(slice_: Slice) -> str:
     return slice_.replace("_", " ")
 
 
+def has_both_finer_slices(analysis: Analysis) -> bool:
+    """Tell whether the finer slices part the contaminated one. One alone would only repeat it."""
+    return len({scored.slice for scored in analysis.finer.scores}) > 1
+
+
 def items_text(analysis: Analysis, slice_: Slice, size: int) -> str:
     """Name a slice's items, as in "all 48 items of gsm8k" or "the 30 clean items of gsm8k"."""
     if slice_ in _LEAKED_PART:
