@@ -133,7 +133,10 @@ def mean_gap(values: Values, inside: Values, groups: Values | None = None, weigh
         by_value = _influence(values, inside * counts_for, inner) - _influence(values, ~inside * counts_for, outer)
         influence = group_sums(by_value, groups)
         # The spread that a side was lent above is added to the cluster-robust variance too.
-        variance = float(influence @ influence) + variance - observed_variance
+        clustered_variance = float(influence @ influence)
+        if weights is not None:  # Only the sides' own errors allow for a heavy group that hides its residual.
+            clustered_variance = max(clustered_variance, observed_variance)
+        variance = clustered_variance + variance - observed_variance
         freedom = min(freedom, len(influence) - 1)
     return Estimate(gap, math.sqrt(variance), freedom)
 

@@ -18,6 +18,7 @@ _RANDOMISATION_STREAM = 0
 _BOOTSTRAP_STREAM = 1
 _WEIGHTS_PER_BATCH = 1 << 20  # This many floats take 8 MB.
 
+_DRAWS_COUNTED_AT_ONCE = 1 << 14  # So many draws and their counts fit in the processor's cache.
 _MAX_EXACT_UNITS = 29  # Beyond this, all the ways to swap the units would not fit in memory.
 _TIE_TOLERANCE = 1e-10  # Gaps that differ by less than this share of the scores are equal but for rounding error.
 
@@ -43,6 +44,7 @@ class Resampler:
         self._seed = seed
         self._totals = self._flat_units.sum(axis=0).reshape(self._shape_of_unit)
         self.scores = metric(self._totals)
+        self._are_means_of_like_counts = metric is plain_mean and bool((units[..., 1] == units[:, :1, 1]).all())
         # With few enough units, the randomisation test tries every way to swap them.
         self.is_exact = len(units) <= _MAX_EXACT_UNITS and 2 ** len(units) <= resamples
 
@@ -51,11 +53,26 @@ class Resampler:
 
         Ties count against the result, so that identical systems get 1.
         """
-        moved = self._swapped_sums[b] - self._swapped_sums[a]
-        gaps = np.abs(self._metric(self._totals[a] + moved) - self._metric(self._totals[b] - moved))
+        gaps = np.abs(self._swapped_gaps(a, b))
         observed_gap = abs(self.scores[a] - self.scores[b])
         is_as_large = gaps >= observed_gap - self._tolerance(a, b)
         return int(is_as_large.sum()) / len(gaps) if self.is_exact else _monte_carlo_p(is_as_large)
+
+    def _swapped_gaps(self, a: int, b: int) -> Values:
+        """Return a's score less b's after each draw's swaps."""
+        gaps: Values
+        if self._are_means_of_like_counts:
+            gaps = self._half_gaps[a] - self._half_gaps[b]
+        else:
+            moved = self._swapped_sums[b] - self._swapped_sums[a]
+            gaps = self._metric(self._totals[a] + moved) - self._metric(self._totals[b] - moved)
+        return gaps
+
+    @functools.cached_property
+    def _half_gaps(self) -> Values:
+        """Each system's own term of the swapped gap between two means: its kept scores less its swapped ones."""
+        terms: Values = (self._totals[:, :1] - 2 * self._swapped_sums[..., 0]) / self._totals[:, 1:]
+        return terms
 
     def gains(self, a: int, b: int) -> Values:
         """Return a's score less b's, in each bootstrap resample."""
@@ -79,7 +96,12 @@ class Resampler:
         """Return the percentile interval of bootstrapped values (Efron and Tibshirani 1993)."""
         if self._unit_count < 2:
             return NAN, NAN
-        low, high = np.quantile(resampled, [alpha / 2, 1 - alpha / 2])
+        # These are numpy's default quantiles. One sort takes a fraction of the time of `np.quantile`.
+        ascending = np.sort(resampled)
+        positions = np.array([alpha / 2, 1 - alpha / 2]) * (len(ascending) - 1)
+        below = positions.astype(np.int64)
+        above = np.minimum(below + 1, len(ascending) - 1)
+        low, high = ascending[below] + (positions - below) * (ascending[above] - ascending[below])
         return float(low), float(high)
 
     @functools.cached_property
@@ -89,9 +111,15 @@ class Resampler:
         units = self._unit_count
 
         def times_drawn(resamples: int) -> Values:
-            # Each resample's draws are shifted into a range of their own, so that one bincount counts them all.
-            draws = rng.integers(0, units, (resamples, units)) + np.arange(resamples)[:, None] * units
-            return np.bincount(draws.ravel(), minlength=resamples * units).reshape(resamples, units)
+            counts = np.empty((resamples, units))
+            step = max(1, _DRAWS_COUNTED_AT_ONCE // units)
+            for start in range(0, resamples, step):
+                rows = counts[start : start + step]
+                # Each resample's draws are shifted into a range of their own, so that one bincount counts them all.
+                draws = rng.integers(0, units, rows.shape)
+                draws[1:] += np.arange(1, len(rows))[:, None] * units
+                rows[:] = np.bincount(draws.ravel(), minlength=rows.size).reshape(rows.shape)
+            return counts
 
         return self._metric(self._weighted_sums(times_drawn)).T
 
@@ -119,9 +147,9 @@ class Resampler:
         first_like: dict[bytes, int] = {}
         originals = [first_like.setdefault(column.tobytes(), n) for n, column in enumerate(self._flat_units.T)]
         distinct, positions = np.unique(originals, return_inverse=True)
-        columns = self._flat_units[:, distinct]
+        columns = np.ascontiguousarray(self._flat_units[:, distinct])
         batches = [
-            draw_weights(min(batch_size, self._resamples - done)).astype(np.float64) @ columns
+            draw_weights(min(batch_size, self._resamples - done)).astype(np.float64, copy=False) @ columns
             for done in range(0, self._resamples, batch_size)
         ]
         return self._by_system(np.concatenate(batches)[:, positions])
@@ -136,4 +164,4 @@ class Resampler:
 
 def _monte_carlo_p(is_as_extreme: Values) -> float:
     """Return the share of extreme draws, counting the observed data as one more (Phipson and Smyth 2010)."""
-    return (1 + int(is_as_extreme.sum())) / (len(is_as_extreme) + 1)
+    return (1 + int(np.count_nonzero(is_as_extreme))) / (len(is_as_extreme) + 1)
