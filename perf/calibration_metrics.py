@@ -15,11 +15,11 @@ from functools import partial
 import numpy as np
 from calibration import DOCUMENT_OF_ITEM, DOCUMENTS, ITEMS, answers, paired_scores, rate
 
+from integrity.comparison.describe import slice_gap
 from integrity.comparison.items import per_item
 from integrity.comparison.pairs import compare_pairs
-from integrity.comparison.rankings import rankings
 from integrity.comparison.remarks import Remarks
-from integrity.comparison.results import Correction, PairVerdict, Settings, Slice
+from integrity.comparison.results import Correction, PairVerdict, Slice
 from integrity.scores.overrides import apply_overrides
 from integrity.scores.system import ReadOptions, System, statistics_of_scores
 from integrity.stats.averages import Subjects
@@ -85,14 +85,13 @@ def macro_scores(rng, *, lead=0.0, grouped=False, opposed=False):
 
 def macro_pair(rng, slice_=Slice.ALL, **options):
     paired = macro_scores(rng, **options)
-    (pair,) = (pair for pair in compare_pairs(paired, warnings=[]) if pair.slice == slice_)
-    return pair.verdict != PairVerdict.INCONCLUSIVE
+    # The other slices are left out, which saves their resamples and does not change an uncorrected p.
+    return differs(dataclasses.replace(paired, slices={Slice.ALL: paired.slices[slice_]}))
 
 
 def lead_changes(paired):
-    quick = dataclasses.replace(paired, settings=Settings(correction=Correction.NONE, resamples=299))
-    (ranking,) = rankings(quick, compare_pairs(quick, warnings=[]))
-    return ranking.changed
+    """Run the test that decides a ranking's `changed`."""
+    return slice_gap(paired, 0, rival=1).p < 0.05
 
 
 def list_statistics(rng, items, ability=0.0, lead=0.0):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -51,9 +52,10 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
     records = system.records or [{}] * len(system.ids)
     is_wanted = _meeting(conditions, system, records)
     kept_rows = _scored_rows(system, is_wanted, remarks)
-    item_numbers: dict[str, int] = {}
-    item_of_row = np.array([item_numbers.setdefault(system.ids[row], len(item_numbers)) for row in kept_rows])
-    ids = list(item_numbers)
+    kept_ids = system.ids if len(kept_rows) == len(system.ids) else [system.ids[row] for row in kept_rows.tolist()]
+    ids = list(dict.fromkeys(kept_ids))
+    item_numbers = dict(zip(ids, range(len(ids)), strict=True))
+    item_of_row = _looked_up(kept_ids, item_numbers)
 
     rows_per_item = np.bincount(item_of_row)
     statistics = reduce_rows(system, kept_rows, item_of_row)
@@ -62,7 +64,7 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
         _remark_on_repeats(system.name, ids, rows_per_item, remarks)
 
     first_rows = kept_rows[np.unique(item_of_row, return_index=True)[1]]
-    item_records = [records[row] for row in first_rows]
+    item_records = [records[row] for row in first_rows.tolist()]
     side = Side(
         system.name,
         ids,
@@ -81,6 +83,10 @@ def per_item(system: System, conditions: Sequence[Condition], remarks: Remarks) 
         counted_as_wrong=int(np.array(system.errored)[kept_rows].sum()) if system.errors == "wrong" else 0,
         dropped=int(is_wanted.sum()) - len(kept_rows),
     )
+
+
+def _looked_up(ids: Sequence[str], numbers: dict[str, int]) -> Values:
+    return np.fromiter(map(numbers.__getitem__, ids), np.int64, len(ids))
 
 
 def _meeting(conditions: Sequence[Condition], system: System, records: Sequence[Record]) -> Values:
@@ -130,7 +136,7 @@ def _scores_by_prompt(system: System, kept_rows: Values, item_of_row: Values, re
 
 def _remark_on_repeats(name: str, ids: Sequence[str], rows_per_item: Values, remarks: Remarks) -> None:
     """Say that rows were averaged. Repeats of every item look planned, whereas repeats of only some may be a fault."""
-    repeated = [id_ for id_, rows in zip(ids, rows_per_item, strict=True) if rows > 1]
+    repeated = [ids[item] for item in np.flatnonzero(rows_per_item > 1)]
     if not repeated:
         return
     message = (
@@ -148,20 +154,27 @@ def _ids_in_records(ids: Sequence[str], records: Sequence[Record]) -> dict[str, 
     id_column = column_named([str(key) for key in records[0]], ID_COLUMNS)
     if not id_column:
         return {}
-    return {id_: as_id(record.get(id_column)) for id_, record in zip(ids, records, strict=True)}
+    cells = [record.get(id_column) for record in records]
+    return dict(zip(ids, ids if cells == ids else map(as_id, cells), strict=True))
 
 
 def matching_ids(ours: ItemScores, theirs: ItemScores, remarks: Remarks) -> dict[str, str]:
     """Map our ids to theirs, for the items that both systems have."""
     if ours.system.ids is theirs.system.ids:  # They are columns of one table, so equal ids are the same item.
-        return {id_: id_ for id_ in ours.rows if id_ in theirs.rows}
+        are_all_shared = ours.side.ids == theirs.side.ids
+        shared = ours.side.ids if are_all_shared else [id_ for id_ in ours.rows if id_ in theirs.rows]
+        return dict(zip(shared, shared, strict=True))
     return join(ours.side, theirs.side, remarks.notes, remarks.warnings)
 
 
 def common_items(systems: Sequence[ItemScores], remarks: Remarks) -> tuple[list[str], list[Values]]:
     """Return the items that every system has, by the first system's ids, and each system's rows for them."""
     mappings = [matching_ids(scores, systems[0], remarks) for scores in systems]
-    systems_with_item = Counter(id_ for mapping in mappings for id_ in mapping.values())
+    first_ids = list(systems[0].rows)
+    pairs = zip(systems, mappings, strict=True)
+    if all(list(scores.rows) == list(mapping) == list(mapping.values()) == first_ids for scores, mapping in pairs):
+        return first_ids, [np.arange(len(first_ids))] * len(systems)  # All have the same items in the same order.
+    systems_with_item = Counter(chain.from_iterable(mapping.values() for mapping in mappings))
     ids = [id_ for id_ in systems[0].rows if systems_with_item[id_] == len(systems)]
     if not ids:
         raise InputError(
@@ -176,7 +189,7 @@ def common_items(systems: Sequence[ItemScores], remarks: Remarks) -> tuple[list[
                 f"system, and were left out (ids {first_few(left_out)})."
             )
         rows = {common_id: scores.rows[id_] for id_, common_id in mapping.items()}
-        rows_by_system.append(np.array([rows[id_] for id_ in ids], np.int64))
+        rows_by_system.append(_looked_up(ids, rows))
     return ids, rows_by_system
 
 

@@ -35,7 +35,8 @@ def join(ours: Side, theirs: Side, notes: list[str], warnings: list[str]) -> dic
         return by_content
     _refuse_different_questions(ours, theirs, by_id)
 
-    by_alias = {item_id: alias for item_id, alias in ours.aliases.items() if alias in their_ids}
+    aliases = ours.aliases if len(by_id) < len(ours.ids) else {}  # No other ids could join more than all the items.
+    by_alias = {item_id: alias for item_id, alias in aliases.items() if alias in their_ids}
     is_one_to_one = len(by_alias) == len(set(by_alias.values()))
     if is_one_to_one and len(by_alias) > len(by_id):
         notes.append(f"{ours.label}: joined to {theirs.label} by the benchmark's own ids")

@@ -37,12 +37,15 @@ def _apply_pass_at_k(system: System, options: ReadOptions) -> None:
 
 def _apply_error_policy(system: System, options: ReadOptions) -> None:
     """Count errored samples as wrong unless told otherwise, since a system must not gain by failing on hard items."""
+    if options.errors == "wrong":  # A table may show an error by nothing but an empty cell.
+        is_unscored = np.isnan(system.statistics[:, 0])
+        system.errored = (is_unscored | np.array(system.errored or False)).tolist()
     if not any(system.errored):
         return
     scores = system.statistics[:, 0]
     is_share = system.function is plain_mean and not ((scores < 0) | (scores > 1)).any()
     wrong_is_zero = is_share and not system.lower_is_better
-    if options.errors == "wrong" and not wrong_is_zero:
+    if options.errors == "wrong" and not is_share:
         raise InputError(
             f"{system.source}: {system.metric} has no score that means wrong, so errored samples cannot count as "
             "that. Leave them out with --errors drop."
@@ -51,7 +54,8 @@ def _apply_error_policy(system: System, options: ReadOptions) -> None:
     errored = np.array(system.errored)
     were_left_out = np.isnan(scores[errored]).any()
     system.statistics = system.statistics.copy()
-    system.statistics[errored] = (0.0, 1.0) if system.errors == "wrong" else np.nan
+    worst_score = 1.0 if system.lower_is_better else 0.0
+    system.statistics[errored] = (worst_score, 1.0) if system.errors == "wrong" else np.nan
 
     problem = f"{system.source}: {errored.sum():,} of its {len(errored):,} samples ended in an error"
     if system.errors == "drop":

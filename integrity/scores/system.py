@@ -120,5 +120,5 @@ class System:
 
 def statistics_of_scores(scores: Iterable[float]) -> Values:
     """Return the statistics of a system that is scored by `plain_mean`: each score beside a count of 1."""
-    column = np.array(list(scores), np.float64)
+    column = np.array(scores if isinstance(scores, np.ndarray) else list(scores), np.float64)
     return np.column_stack([column, np.ones(len(column))])

@@ -4,15 +4,18 @@ import dataclasses
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from integrity.benchmark.fields import value_at
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.columns import ID_COLUMNS, column_named, columns_of
+from integrity.scores.harnesses.metadata import is_lower_better
 from integrity.scores.system import ReadOptions, System, statistics_of_scores
-from integrity.scores.tables import items, layout, output_columns, plainness
+from integrity.scores.tables import items, layout, measures, output_columns, plainness
 from integrity.scores.tables.table import Table
 from integrity.scores.values import as_id, as_score
 from integrity.stats.resampling import plain_mean
@@ -30,17 +33,23 @@ def read_table(
     table = _without_total(_open_table(records, rows, source, options), notes)
     plainness.refuse_totals(table)
     table = _with_one_spelling_of_systems(table, notes)
+    table = measures.with_a_row_for_each_sample(table, layout.paths_with_scores(table, options), options)
     score_paths = layout.paths_with_scores(table, options)
     has_metric_column = layout.has_metric_column(score_paths, options)
     if options.unscored and output_columns.has_outputs(table.columns):
         return list(_systems_with_outputs(table, name, score_paths, notes))
-    if output_columns.should_score_predictions(table.columns, options, has_metric_column=has_metric_column):
+    if ratio := measures.ratio_in(table, score_paths, options):
+        systems = list(_systems_with_ratio(table, name, ratio, notes))
+    elif output_columns.should_score_predictions(table.columns, options, has_metric_column=has_metric_column):
         systems = list(_systems_with_outputs(table, name, score_paths, notes))
         for system in systems:
             output_columns.score_predictions(system, table.columns, options)
     else:
         systems = list(_systems_with_scores(table, name, score_paths, options, notes))
     _turn_percentages_into_fractions(systems)
+    for system in systems:
+        measures.mark_errors(system, table.columns)
+        system.lower_is_better = is_lower_better(system.metric.strip().replace(" ", "_"))
     return systems
 
 
@@ -133,6 +142,16 @@ def _systems_with_scores(
             yield system
 
 
+def _systems_with_ratio(table: Table, default_name: str, ratio: measures.Ratio, notes: list[str]) -> Iterator[System]:
+    for name, system_rows in _rows_by_system(table, default_name).items():
+        system = _unscored_system(name, system_rows, list(ratio.columns), notes)
+        system.metric, system.function = ratio.metric, ratio.function
+        system.statistics = measures.statistics_of(ratio, system_rows)
+        system.notes.append(f"{ratio.metric} is from the sums of {' and '.join(ratio.columns)} over the items")
+        output_columns.attach_outputs(system, table.columns)
+        yield system
+
+
 def _unscored_system(name: str, table: Table, score_paths: list[str], notes: list[str]) -> System:
     """Make a system that knows the item of each row, but has no scores yet."""
     ids = items.item_ids(table, notes)
@@ -142,7 +161,7 @@ def _unscored_system(name: str, table: Table, score_paths: list[str], notes: lis
         source=table.source,
         metric="",
         ids=ids,
-        statistics=statistics_of_scores([math.nan] * len(ids)),
+        statistics=statistics_of_scores(np.full(len(ids), math.nan)),
         records=table.records,
         texts=items.question_texts(table, ids, has_variants=bool(prompts)),
         prompts=prompts,
@@ -152,7 +171,16 @@ def _unscored_system(name: str, table: Table, score_paths: list[str], notes: lis
     )
 
 
-def _scores_under(path: str, table: Table) -> Iterator[float]:
+def _scores_under(path: str, table: Table) -> Iterable[float]:
+    """Read a column of plain numbers at once, and any other cell by cell."""
+    try:
+        scores = np.array([float(record[path]) for record in table.records])
+    except (KeyError, TypeError, ValueError):
+        return _scores_cell_by_cell(path, table)
+    return np.where(np.isfinite(scores), scores, math.nan)
+
+
+def _scores_cell_by_cell(path: str, table: Table) -> Iterator[float]:
     for record, row in zip(table.records, table.rows, strict=True):
         value = value_at(record, path)
         try:
@@ -168,10 +196,11 @@ def _turn_percentages_into_fractions(systems: list[System]) -> None:
     """Divide pass rates and accuracies from 0 to 100 by 100. Other scores keep their scale."""
     if any(system.function is not plain_mean for system in systems):
         return
-    scores = {score for system in systems for score in system.statistics[:, 0].tolist() if not math.isnan(score)}
-    if not scores or min(scores) < 0 or not 1 < max(scores) <= 100:
+    scores = np.concatenate([np.empty(0), *(system.statistics[:, 0] for system in systems)])
+    scores = scores[~np.isnan(scores)]
+    if not len(scores) or scores.min() < 0 or not 1 < scores.max() <= 100:
         return
-    if scores <= {0, 100} or _METRIC_IN_PERCENT.match(name_key(systems[0].metric)):
+    if np.isin(scores, (0, 100)).all() or _METRIC_IN_PERCENT.match(name_key(systems[0].metric)):
         for system in systems:
             system.statistics[:, 0] /= 100
             system.notes.append("read the scores as percentages")

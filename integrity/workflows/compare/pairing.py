@@ -33,7 +33,7 @@ def pair_up(targets: Sequence[ItemScores], slicing: Slicing, settings: Settings,
     """Line the targets up on their common items, and slice and group those."""
     ids, rows_by_target = common_items(targets, remarks)
     aligned = list(zip(targets, rows_by_target, strict=True))
-    record_lists = [[target.records[row] for row in rows] for target, rows in aligned]
+    record_lists = [[target.records[row] for row in rows.tolist()] for target, rows in aligned]
 
     verdicts: list[str] = []
     listed = _listed_verdicts(slicing, remarks)
