@@ -62,5 +62,5 @@ def _apply_error_policy(system: System, options: ReadOptions) -> None:
         system.warnings.append(f"{problem}, and were left out.")
         return
     own_figure = next((figure.value for figure in system.stated if figure.subject is None), None)
-    unlike_log = f", unlike in the log's own {own_figure:.6g}" if were_left_out and own_figure is not None else ""
+    unlike_log = f", unlike in the log's figure of {own_figure:.6g}" if were_left_out and own_figure is not None else ""
     system.warnings.append(f"{problem}, and count as wrong{unlike_log}. --errors drop leaves them out.")

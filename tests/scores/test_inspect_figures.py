@@ -102,7 +102,7 @@ def test_errored_samples_count_as_wrong_unless_dropped_and_the_sentences_say_whi
     as_wrong, dropped = integrity.compare(tmp_path), integrity.compare(tmp_path, errors="drop")
     assert [score.score for score in as_wrong.scores] == [0.5, 0.8]
     assert "count as wrong" in " ".join(as_wrong.sentences)
-    assert "unlike in the log's own 1" in " ".join(as_wrong.warnings)
+    assert "unlike in the log's figure of 1" in " ".join(as_wrong.warnings)
     assert [score.score for score in dropped.scores] == [1.0, 0.6]
     assert "dropped" in " ".join(dropped.sentences)
 
@@ -127,3 +127,9 @@ def test_a_tie_of_the_mode_is_settled_as_the_log_settled_it(read_log):
     log = log_of(["IC"], summary(1.0, reducer="mode"))
     log["reductions"] = [{"scorer": "match", "reducer": "mode", "samples": [{"sample_id": 1, "value": "C"}]}]
     assert figure_of(read_log(log)) == 1
+
+
+def test_unreduced_epochs_with_an_error_are_read_with_the_error_as_wrong(read_log):
+    log = log_of([["C", None], "CI"], summary(2 / 3))
+    log["eval"]["config"] = {"epochs_reducer": []}
+    assert figure_of(read_log(log)) == 0.5

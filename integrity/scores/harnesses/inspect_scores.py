@@ -111,8 +111,10 @@ def _set_reducer(system: System, log: dict[str, Any], summary: Summary, options:
     """Set what makes one score of an item's epochs, and say whether that can give the summary's figure."""
     if len(set(system.ids)) == len(system.ids):
         return True
-    configured = stated_fields(log["eval"].get("config")).get("epochs_reducer") or ["mean"]
-    logged_name = str(summary.get("reducer") or configured[0])
+    configured = stated_fields(log["eval"].get("config")).get("epochs_reducer")
+    if configured == [] and any(system.errored):
+        return False  # Without a reducer the log's mean is over samples, so an item that lost some counts for less.
+    logged_name = str(summary.get("reducer") or (configured[0] if configured else "mean"))
     reducer = logged_name.replace("pass_at_", "pass@").replace("pass_k_", "pass^")
     is_pass_at_k_asked = bool(PASS_AT_K.fullmatch(options.metric or ""))
     # Inspect's mode is that of the grades as written, and its ties go to whichever epoch happened to finish first.
