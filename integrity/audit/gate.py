@@ -47,6 +47,11 @@ class Gates:
         """Return the gate that applies to a benchmark, if any does."""
         return self.by_benchmark.get(benchmark, self.for_all)
 
+    def lifted(self) -> "Gates":
+        """Return gates that allow any share of leaks. A benchmark that could not be checked still fails them."""
+        everything = Gate(Fraction(1), "100%")
+        return Gates(everything if self.for_all else None, dict.fromkeys(self.by_benchmark, everything))
+
     def failures(self, benchmarks: Sequence[BenchmarkEntry]) -> tuple[str, ...]:
         """Say why each benchmark that fails does so. One that could not be checked at all must not pass as clean."""
         gated = [(benchmark, gate) for benchmark in benchmarks if (gate := self.of(benchmark.name))]

@@ -191,6 +191,7 @@ class BaselineEntry(msgspec.Struct, frozen=True):
     created: str
     complete: bool
     was_replaced: bool = False  # by this scan, which wrote into the baseline's own folder
+    is_gate_failed: bool = False  # by this scan or an earlier one against the baseline, which therefore stays
     # The numbers of items in these lists of `diff`. Each benchmark has its own number of new leaks.
     in_new_documents: int = 0
     new_suspects: int = 0

@@ -53,6 +53,9 @@ def scan(
         Path | None,
         typer.Option(metavar="AUDIT", help="An earlier audit. Only leaks that are new since count for --fail-above."),
     ] = None,
+    accept_new: Annotated[
+        bool, typer.Option("--accept-new", help="Let the new leaks pass, so that this scan can be the next baseline.")
+    ] = False,
     canary: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A canary string to look for. Repeatable.")
     ] = None,
@@ -140,6 +143,7 @@ def scan(
         subset=subset,
         fail_above=fail_above,
         baseline=baseline,
+        accept_new=accept_new,
         canary=canary or (),
         rules=rules or (),
         reworded=reworded,
@@ -190,8 +194,10 @@ def _finish(audit: "Audit", *, merged: bool) -> NoReturn:
 
     for failure in audit.gate_failures:
         console.tell(f"Gate failed: {failure}")
+    manifest = manifest_of(audit)
+    if audit.gate_failures and manifest.baseline and manifest.baseline.was_replaced:
+        console.tell("The baseline stays until the new leaks are removed, cleared, or accepted with --accept-new.")
     if not audit.complete:
-        manifest = manifest_of(audit)
         unread = [f"{fault.shard}: {fault.reason}" for fault in manifest.unread]
         console.finish(unread, merged=merged, indexed=bool(manifest.indexes))
     raise typer.Exit(0 if audit.passed else console.GATE_FAILED)

@@ -213,7 +213,44 @@ def test_the_baseline_may_be_the_folder_that_is_written(rescan):
     outcome = rescan()
     assert (outcome.code, new_ids("audit")) == (1, ["other"])
     assert "1 new leak since the baseline" in outcome.out
+    assert "--accept-new" in outcome.err
+
+
+def test_leaks_that_failed_the_gate_stay_new_until_they_are_accepted(rescan, cli, bench):
+    assert [rescan().code, rescan().code] == [1, 1]
+    assert cli("scan", bench, "corpus", "--workers", 1, "--baseline", "audit").code == 0  # It has no limit.
+    assert [rescan("--part", "1/1").code, rescan("--merge").code] == [0, 1]
+    assert (rescan("--accept-new").code, new_ids("audit")) == (0, ["other"])
     assert (rescan().code, new_ids("audit")) == (0, [])
+    shard("corpus/3.jsonl", "absent")
+    assert (rescan().code, new_ids("audit")) == (1, ["absent"])
+
+
+@pytest.mark.parametrize("remedy", ["removed", "cleared"])
+def test_the_gate_passes_once_the_new_leaks_are_dealt_with(rescan, remedy):
+    assert rescan().code == 1
+    if remedy == "removed":
+        Path("corpus/2.jsonl").unlink()
+    else:
+        integrity.review("audit", item="other", overrule="clean", reason="a common exercise")
+    assert (rescan().code, new_ids("audit")) == (0, [])
+
+
+def test_new_leaks_within_the_limit_become_known(rescan):
+    assert (rescan("--fail-above", "50%").code, new_ids("audit")) == (0, ["other"])
+    assert (rescan().code, new_ids("audit")) == (0, [])
+
+
+def test_another_folder_that_failed_its_gate_is_a_baseline_with_a_warning(rescan):
+    rescan()
+    outcome = rescan("-o", "next")
+    assert outcome.code == 0
+    assert "failed its gate, and its 1 new leak will count as known" in outcome.err
+
+
+def test_nothing_is_accepted_without_a_baseline(cli, bench):
+    outcome = cli("scan", bench, shard("corpus/1.jsonl", "leak"), "--fail-above", "0%", "--accept-new")
+    assert outcome.code == 2 and "Give --baseline too" in outcome.err
 
 
 def test_a_replaced_baseline_outlasts_an_interrupted_scan(rescan, monkeypatch):

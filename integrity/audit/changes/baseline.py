@@ -11,9 +11,11 @@ from integrity import files
 from integrity.audit import manifest, tables
 from integrity.audit.changes.comparison import compare_snapshots
 from integrity.audit.changes.snapshot import Snapshot, take_snapshot
+from integrity.audit.gate import Gates
 from integrity.audit.layout import KNOWN_LEAKS
 from integrity.audit.manifest import AuditManifest, BaselineEntry, item_rows
 from integrity.errors import InputError
+from integrity.formatting import count
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ class Baseline(NamedTuple):
 def read_baseline(folder: Path, output: Path) -> Baseline:
     """Read the baseline of a scan into `output`, which may be the same folder."""
     is_output = folder.resolve() == output.resolve()
-    if is_output and (kept := _baseline_of_interrupted_scan(folder)):
+    if is_output and (kept := _baseline_that_stays(folder)):
         return kept
     if not (folder / manifest.NAME).is_file():
         raise InputError(
@@ -44,22 +46,51 @@ def read_baseline(folder: Path, output: Path) -> Baseline:
         snapshot = take_snapshot(folder, stored)
     except InputError as error:
         # Another share of a job array may have withdrawn the tables meanwhile. It has kept the baseline first.
-        if is_output and (kept := _baseline_of_interrupted_scan(folder)):
+        if is_output and (kept := _baseline_that_stays(folder)):
             return kept
         raise InputError(f"--baseline {error}") from None
+    if unaccepted := _unaccepted_leaks(stored):
+        logger.warning(
+            f"--baseline {folder}: that scan failed its gate, and its {count(unaccepted, 'new leak')} will count as "
+            "known. To keep them new, give the last audit that passed."
+        )
     return Baseline(BaselineEntry(str(folder), stored.created, stored.complete, was_replaced=is_output), snapshot)
 
 
-def _baseline_of_interrupted_scan(folder: Path) -> Baseline | None:
-    """Return the baseline of a scan that replaced it, and then was stopped or could not read everything.
+def _baseline_that_stays(folder: Path) -> Baseline | None:
+    """Return the baseline of the last scan into a folder, if that scan failed its gate or did not read everything.
 
-    Such a scan is run again. If it became the baseline itself, the leaks that it has found would never fail a gate.
+    Such a scan is run again. If it became the baseline itself, its new leaks would pass the gate.
     """
     saved = manifest.as_saved(folder)
-    if not (saved and saved.baseline and saved.baseline.was_replaced) or (saved.finished and saved.complete):
+    if not (saved and saved.baseline):
         return None
-    logger.info(f"The last scan into {folder} did not read everything, so its baseline stays.")
-    return Baseline(saved.baseline, _kept_snapshot(folder))
+    if saved.baseline.was_replaced and not (saved.finished and saved.complete):
+        logger.info(f"The last scan into {folder} did not read everything, so its baseline stays.")
+    elif _unaccepted_leaks(saved):
+        logger.info(f"The new leaks in {folder} have not passed the gate, so its baseline stays.")
+    else:
+        return None
+    return Baseline(replace(saved.baseline, was_replaced=True), _kept_snapshot(folder))
+
+
+def _unaccepted_leaks(scanned: AuditManifest) -> int:
+    """Count the new leaks of an audit that failed its gate, as far as a review has left them."""
+    if not (scanned.baseline and scanned.baseline.is_gate_failed):
+        return 0
+    return sum(benchmark.new_leaks or 0 for benchmark in scanned.benchmarks)
+
+
+def with_outcome_of_gate(judged: AuditManifest, gates: Gates, *, accept_new: bool) -> AuditManifest:
+    """Record whether a scan's new leaks have failed the gate. Call it after `with_new_leaks`.
+
+    A failure outlasts a scan that sets no limit for those leaks, since such a scan has not let them pass.
+    """
+    if not judged.baseline:
+        return judged
+    has_ungated_leaks = any(entry.new_leaks and not gates.of(entry.name) for entry in judged.benchmarks)
+    is_failed = bool(gates.failures(judged.benchmarks)) or (judged.baseline.is_gate_failed and has_ungated_leaks)
+    return replace(judged, baseline=replace(judged.baseline, is_gate_failed=is_failed and not accept_new))
 
 
 def with_new_leaks(folder: Path, judged: AuditManifest) -> AuditManifest:

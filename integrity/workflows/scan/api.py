@@ -61,6 +61,7 @@ class _Flags(TypedDict, total=False):
     registry: Any
     fail_above: str | float | None
     baseline: "str | os.PathLike[str] | Audit | None"
+    accept_new: bool
     merge: bool
 
 
@@ -129,6 +130,7 @@ def scan(
     registry: Any = (),
     fail_above: str | float | None = None,
     baseline: "str | os.PathLike[str] | Audit | None" = None,
+    accept_new: bool = False,
     part: str | None = None,
     merge: bool = False,
 ) -> "Audit | ShareResult":
@@ -150,6 +152,7 @@ def scan(
 
     With `fail_above`, such as "1%" or 0.01, the result's `passed` and `gate_failures` say how the gate went.
     With `baseline`, an earlier audit that may be `output` itself, the gate counts only the leaks that are new since.
+    A scan that fails it does not replace the baseline in its folder. With `accept_new`, the new leaks pass.
 
     With `part`, such as "3/8", only that share of the corpus is scanned. The result is then not an audit, but has
     `part`, `complete`, `documents` and `unread`. A last call with `merge=True` gathers the shares into the audit.
@@ -167,7 +170,11 @@ def scan(
         from_suite.gate if fail_above is None else Gate.parse(fail_above),
         {entry.name: entry.gate for entry in from_suite.benchmarks if entry.gate},
     )
-    if baseline is not None and not (gates.for_all or gates.by_benchmark or part):
+    if accept_new:
+        if baseline is None:
+            raise InputError("--accept-new lets the leaks pass that are new since a baseline. Give --baseline too.")
+        gates = gates.lifted()
+    elif baseline is not None and not (gates.for_all or gates.by_benchmark or part):
         logger.info("No limit is set, so no new leak fails this scan. To fail on any, give --fail-above 0%.")
     if not output and (part is not None or merge):
         raise InputError("part and merge need an output folder, in which the parts leave their work. Give `output`.")
@@ -187,6 +194,8 @@ def scan(
         documents=documents,
         output=as_path(output, "output"),
         baseline=None if baseline is None else _folder_of_baseline(baseline),
+        gates=gates,
+        accept_new=accept_new,
         fields=fields,
         wanted=wanted,
         text_fields=as_tuple(text_field) or from_suite.text_fields,

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from corpora_adapters.shards import Piece
 from corpora_adapters.token_ids.decode import awaits_tokenizer
 from integrity.audit import manifest, review, subsets, tables
-from integrity.audit.changes.baseline import with_new_leaks
+from integrity.audit.changes.baseline import with_new_leaks, with_outcome_of_gate
 from integrity.audit.folder import Audit, open_audit
 from integrity.audit.manifest import AuditManifest, CanaryEntry, sees_answers
 from integrity.audit.parts import Part
@@ -93,6 +93,7 @@ def write_audit(
     finished = manifest.signed(with_documents(folder, finished))
     finished = review.restore(folder, finished, plan.request.decisions_file, plan.request.decisions)
     finished = with_new_leaks(folder, finished)
+    finished = with_outcome_of_gate(finished, plan.request.gates, accept_new=plan.request.accept_new)
     manifest.save(folder, finished)
 
     audit = open_audit(folder)  # so that the result is exactly what anyone who opens the folder later will get

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from integrity.audit.decisions.decision import Decision
+from integrity.audit.gate import Gates
 from integrity.audit.manifest import Reworded
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.selection import Wanted
@@ -26,6 +27,8 @@ class Request:
     documents: Any  # the corpus itself, if `corpora` is empty
     output: Path
     baseline: Path | None
+    gates: Gates
+    accept_new: bool
     fields: Fields
     wanted: Wanted
     text_fields: tuple[str, ...]
