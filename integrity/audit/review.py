@@ -83,6 +83,15 @@ def upgrade(folder: Path) -> None:
         return  # `restore` deals with what is left.
 
 
+def awaiting_scan(folder: Path, from_file: Sequence[Decision]) -> list[Decision]:
+    """Return the decisions that `restore` will apply when the scan into a folder ends."""
+    try:
+        review = _load(folder)
+    except ValueError:
+        review = None  # `restore` warns of it.
+    return merged(review.own if review else [], from_file)
+
+
 def restore(folder: Path, scanned: AuditManifest, file: Path | None, from_file: Sequence[Decision]) -> AuditManifest:
     """Apply the folder's review and a suite's decisions to a scan that has just ended. Return the manifest to save."""
     review, warnings = _surviving(folder, scanned)

@@ -88,7 +88,7 @@ def _text_of_part(evidence: dict[str, Any], excerpt: dict[str, Any]) -> str:
 def _match_lines(excerpt: dict[str, Any], summary: str, item_text: str) -> Iterator[Text]:
     last_row = excerpt.get("last_row")  # A row of parts.parquet has none.
     location = (one_line(place(excerpt["shard"], excerpt["row"], last_row)), "cyan")
-    if not excerpt["text"]:  # Only an index's fingerprints found it.
+    if not excerpt["text"]:  # Only an index's fingerprints found it, or only its place was kept.
         yield Text.assemble(location, one_line(f": {summary}"))
         return
     characters = f", characters {excerpt['start']:,} to {excerpt['end']:,}" if last_row is None else ""

@@ -207,3 +207,21 @@ def test_a_damaged_review_is_set_aside_with_a_warning(audit):
     Path("audit/review.json").write_text("{")
     assert "review.json is damaged" in scan().warnings[-1]
     assert [path.read_text() for path in Path("audit").glob("review-*.json")] == ["{"]
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+@pytest.mark.parametrize(("shard", "row", "has_text"), [("b.jsonl", 0, True), ("a.jsonl", 4, False)])
+def test_a_reopened_item_shows_the_match_that_reopened_it(cli, bench, is_shared, shard, row, has_text):
+    Path("suite.toml").write_text(SUITE)
+    cleared = [{"text": f"{filler(9, seed)} {LEAK}"} for seed in range(4)]
+    put(Path("mix/a.jsonl"), lines(cleared))
+    into = "decisions.jsonl" if is_shared else None
+    integrity.review(scan(), item="leak", overrule="clean", reason="a folk tale", into=into)
+    put(Path("mix") / shard, lines([*cleared[:row], BLOG]))
+
+    summary = cli("scan", "--suite", "suite.toml", "--workers", 1).out
+    assert f"mix/{shard}, row {row}" in summary and "mix/a.jsonl, row 0" not in summary
+    shown = integrity.open_audit("audit").evidence("leak")["matches"]
+    assert [match["decision"] for match in shown] == ["clean", "clean", None]
+    assert (shown[-1]["source"], bool(shown[-1]["text"])) == ("blog", has_text)
+    assert "fingerprints" not in summary + cli("report", "audit", "--item", "leak").out

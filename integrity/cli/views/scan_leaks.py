@@ -8,7 +8,6 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from integrity.audit import tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import item_rows
 from integrity.audit.verdicts import Verdict
@@ -33,8 +32,8 @@ class Leaks:
     def __init__(self, audit: Audit) -> None:
         manifest = manifest_of(audit)
         self._items = audit.items.select(_ITEM_COLUMNS).to_pydict()
-        self._excerpts = tables.read(audit.path, "excerpts")
-        self._best_excerpt_row = _best_excerpt_rows(self._excerpts, self._items["reason"])
+        self._excerpts = audit.excerpts
+        self._best_excerpt_row = _best_excerpt_rows(self._excerpts, self._items["verdict"], self._items["reason"])
         self._item_rows = {
             benchmark.name: rows for benchmark, rows in zip(manifest.benchmarks, item_rows(manifest), strict=True)
         }
@@ -65,12 +64,16 @@ class Leaks:
         )
 
 
-def _best_excerpt_rows(excerpts: pa.Table, reasons: Sequence[str | None]) -> dict[int, int]:
-    """Pick each item's excerpt: the best of those whose doubt is the item's reason, or else the best of all."""
-    rows = list(enumerate(zip(excerpts["item"].to_pylist(), excerpts["doubt"].to_pylist(), strict=True)))
-    rows.reverse()  # An item's excerpts are listed with the best first, and the last one written here stays.
-    best = {item: row for row, (item, _) in rows}
-    return best | {item: row for row, (item, doubt) in rows if doubt == reasons[item]}
+def _best_excerpt_rows(excerpts: pa.Table, verdicts: Sequence[str], reasons: Sequence[str | None]) -> dict[int, int]:
+    """Pick the excerpt that best shows why each item has its verdict, which one that a review has cleared does not."""
+    columns = excerpts.select(["item", "verdict", "decision", "doubt"]).to_pylist()
+    best: dict[int, tuple[tuple[bool, bool], int]] = {}
+    for row, excerpt in enumerate(columns):  # An item's excerpts are listed with the best first.
+        item = excerpt["item"]
+        fit = (excerpt["decision"] or excerpt["verdict"]) == verdicts[item], excerpt["doubt"] == reasons[item]
+        if item not in best or fit > best[item][0]:
+            best[item] = fit, row
+    return {item: row for item, (_, row) in best.items()}
 
 
 def _leak(excerpt: dict[str, Any], suspicion: str | None, *, is_new: bool) -> Iterator[RenderableType]:
@@ -81,7 +84,7 @@ def _leak(excerpt: dict[str, Any], suspicion: str | None, *, is_new: bool) -> It
         (one_line(place(excerpt["shard"], excerpt["row"], excerpt["last_row"])), "cyan"),
         one_line(f" ({document})") if (document := describe_document(excerpt)) else "",
     )
-    if excerpt["text"]:  # A match that only an index's fingerprints found has none.
+    if excerpt["text"]:  # A match has none if only an index's fingerprints found it, or only its place was kept.
         yield Padding.indent(_shortened_excerpt(excerpt), 4)
 
 

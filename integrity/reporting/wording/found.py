@@ -78,6 +78,8 @@ def match(excerpt: Mapping[str, Any], suspicion: str | None = None) -> str:
     """
     if suspicion:
         details = [f"suspect: {suspicion}"]
+    elif not excerpt["text"] and excerpt["match_key"]:
+        details = ["of which only the place was kept", excerpt["doubt"]]
     elif not excerpt["text"]:  # An index found it, and the document was not at hand, so nothing is known of the answer.
         details = ["by fingerprints alone", excerpt["doubt"]]
     elif excerpt["part"] != Part.QUESTION:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from integrity.audit import tables
+from integrity.audit import review, tables
 from integrity.audit.manifest import Reworded
 from integrity.audit.parts import Part
 from integrity.audit.tally import Tally
@@ -19,6 +19,7 @@ from integrity.workflows.scan.parts import BestParts, PartFind, part_matched
 from integrity.workflows.scan.plan import Plan
 from integrity.workflows.scan.reworded import Passage, find_rewordings, keep_best
 from integrity.workflows.scan.shard_accounts import Offset
+from integrity.workflows.scan.unreviewed import UnreviewedExcerpts
 
 _MATCHES_PER_WRITE = 1 << 16  # bounds the memory, since a corpus can hold any number of matches
 _MEASURED_COLUMNS = ("item", "row", "start", "end", "score", "answer_found", "solution_found", "passage_found")
@@ -45,6 +46,8 @@ class Merger:
         self._waiting_documents: list[Document] = []  # and the document
         self.kept_fields = KeptFieldCheck(plan.request.keep_fields)
         self._excerpts: BestExcerpts[dict[str, Any]] = BestExcerpts()
+        decisions = review.awaiting_scan(plan.request.output, plan.request.decisions)
+        self._unreviewed = UnreviewedExcerpts(plan.items, decisions)
         self._parts = BestParts()
         self._canary_finds: dict[CanaryFind, None] = {}  # a set that keeps its order
         self._shortlist: dict[int, list[Passage]] = {}
@@ -52,7 +55,7 @@ class Merger:
     @property
     def excerpt_rows(self) -> list[dict[str, Any]]:
         """The rows of excerpts.parquet."""
-        return list(self._excerpts)
+        return list(self._unreviewed.among(self._excerpts))
 
     @property
     def part_rows(self) -> list[dict[str, Any]]:
@@ -141,6 +144,7 @@ class Merger:
 
     def _record(self, matches: tables.Columns) -> None:
         self._tally.add(matches)
+        self._unreviewed.offer_places(matches)
         self._write_matches(matches)
 
     def _columns(self, matches: Any, shards: list[str], documents: list[Document]) -> dict[str, list[Any]]:
@@ -186,13 +190,13 @@ class Merger:
         match = matches[excerpt.match]
         item = int(match["item"])
         rank = rank_of_record(match)
-        if self._excerpts.would_keep(item, rank):
+        if self._excerpts.would_keep(item, rank) or self._unreviewed.is_reviewed(item):
             alone = matches[excerpt.match : excerpt.match + 1]
             columns = self._columns(alone, [members[match["member"]]], _documents_of(alone, documents))
             row = {name: values[0] for name, values in columns.items()}
-            self._excerpts.add(
-                item, rank, row | {"before": excerpt.before, "text": excerpt.text, "after": excerpt.after}
-            )
+            row |= {"before": excerpt.before, "text": excerpt.text, "after": excerpt.after}
+            self._excerpts.add(item, rank, row)
+            self._unreviewed.offer(row)
 
 
 def _documents_of(matches: Any, documents: Sequence[Document]) -> list[Document]:
