@@ -142,3 +142,21 @@ def test_a_field_of_the_corpus_is_never_overwritten(tmp_path):
         tagged(tmp_path, shards)
     (record,) = records_in(tagged(tmp_path, shards, tag_prefix="week").path / "a.jsonl")
     assert (record["contaminated"], record["week_contaminated"]) == ("no", True)
+
+
+@pytest.mark.parametrize(("folder", "corpus"), [("mix", "mix"), ("mix", "mix/**/*.jsonl"), ("mix[1]", "mix[1]")])
+def test_files_that_came_after_the_scan_are_named(tmp_path, monkeypatch, folder, corpus):
+    monkeypatch.chdir(tmp_path)
+    benchmark = put(tmp_path / folder / "bench.jsonl", lines(ITEMS))  # The scan leaves it out.
+    put(tmp_path / folder / "old" / "a.jsonl", lines(RECORDS))
+    scanned = integrity.scan(benchmark, corpus, tmp_path / "audit", workers=1)
+    monkeypatch.chdir(tmp_path / folder)
+    assert integrity.clean(scanned, dry_run=True).warnings == ()
+
+    added = put(tmp_path / folder / "new" / "a.jsonl", lines(RECORDS))
+    (warning,) = integrity.clean(scanned, tmp_path / "copy").warnings
+    assert "lacks 1 file" in warning and str(added) in warning
+
+    (tmp_path / folder / "old").rename(tmp_path / "elsewhere")
+    with pytest.raises(integrity.InputError, match="moved or removed since the scan, which read it at"):
+        integrity.clean(scanned, dry_run=True)

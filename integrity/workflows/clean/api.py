@@ -20,6 +20,7 @@ from integrity.workflows.clean.changes import Action, Change
 from integrity.workflows.clean.layout import plan_copy
 from integrity.workflows.clean.leaks import Leaks, benchmarks_named, find_leaks, has_lone_solutions
 from integrity.workflows.clean.tagging import Tagger
+from integrity.workflows.clean.unscanned import unscanned_files
 from integrity.workflows.clean.write import ShardWriter
 
 logger = logging.getLogger(__name__)
@@ -82,6 +83,7 @@ def clean(
     benchmarks = benchmarks_named(audit, benchmark)
     leaks = find_leaks(audit, benchmarks, include_suspect=include_suspect)
     placements = plan_copy(audit, leaks.by_shard, output, tag=tag)
+    unscanned = unscanned_files(audit, [placement.shard for placement in placements])
     tagger = Tagger(tag_prefix) if tag else None
     cutter = None
     if cut:
@@ -104,6 +106,11 @@ def clean(
             advance(placement.shard.size or 0)
         actions = Counter(change.action for change in changes)
         warnings = _warnings(audit, leaks, actions[Action.REMOVED], include_suspect=include_suspect)
+        if unscanned:
+            warnings.append(
+                f"The copy lacks {count(len(unscanned), 'file')} that the corpus has gained since the scan, "
+                f"such as {unscanned[0]}. Run the scan again; it reads only what is new."
+            )
         if tagger and output:
             warnings += tagger.warnings(placements)
         most_leaking_first = sorted(benchmarks, key=lambda name: -leaks.counts.by_benchmark[name])

@@ -40,7 +40,7 @@ def plan_copy(audit: Audit, leaking_names: Collection[str], output: Path | None,
         _check_unchanged(shard)
         if row["format"] not in writable_formats and _leaks(shard, leaking_names):
             _refuse_format(shard, row["format"], tag=tag)
-    common_root = posixpath.commonpath([_root_of(shard) for shard in shards])
+    common_root = posixpath.commonpath([root_of(shard) for shard in shards])
     placements = [
         Placement(
             shard, posixpath.relpath(_path_of(shard), common_root), row["format"], row["documents"] or 0, row["reason"]
@@ -85,7 +85,7 @@ def _path_of(shard: Shard) -> str:
     return Path(shard.location).as_posix()
 
 
-def _root_of(shard: Shard) -> str:
+def root_of(shard: Shard) -> str:
     """Return the folder of the corpus argument that led to a shard."""
     path = _path_of(shard)
     relative = Path(shard.relative).as_posix()
@@ -117,10 +117,14 @@ def _check_unchanged(shard: Shard) -> None:
         raise InputError(
             f"{shard.name}: cannot be read again and known to be the same. Save it as a file, and scan that."
         )
-    if shard.has_changed():
-        raise InputError(
-            f"{shard.name}: has changed or moved since the scan. Run the scan again; it reads only what changed."
-        )
+    if not shard.has_changed():
+        return
+    if os.path.exists(shard.location):
+        raise InputError(f"{shard.name}: has changed since the scan. Run the scan again; it reads only what changed.")
+    raise InputError(
+        f"{shard.name}: was moved or removed since the scan, which read it at {shard.location}. "
+        "Put it back, or scan the corpus where it is; the review's decisions will hold."
+    )
 
 
 def _leaks(shard: Shard, leaking_names: Collection[str]) -> bool:
@@ -146,7 +150,7 @@ def _refuse_format(shard: Shard, shard_format: str | None, *, tag: bool) -> NoRe
 
 def _check_output(audit: Audit, shards: list[Shard], output: Path) -> None:
     corpora = manifest_of(audit).corpora
-    corpus_folders = {_root_of(shard) for shard in shards if not shard.is_remote and not corpora[shard.corpus].is_file}
+    corpus_folders = {root_of(shard) for shard in shards if not shard.is_remote and not corpora[shard.corpus].is_file}
     for folder in (*sorted(corpus_folders), str(audit.path)):
         if output.resolve().is_relative_to(Path(folder).resolve()):
             raise InputError(f"{output}: lies inside the input {folder}. Choose a folder outside it with -o.")
