@@ -155,6 +155,12 @@ def test_a_leak_that_a_review_or_a_threshold_takes_away_is_not_gone(scanned, mon
     assert changes(integrity.diff(scanned("none", "nothing"), new)) == {"new_suspects": ["other"]}
 
 
+def test_a_leak_whose_document_went_is_gone_though_a_review_cleared_another(scanned):
+    old, new = scanned("old", "leak"), scanned("new", "leak again")
+    integrity.review(new, item="leak", overrule="clean", reason="a folk tale")
+    assert changes(integrity.diff(old, new)) == {"gone": ["leak"]}
+
+
 def test_a_new_canary_is_said(scanned):
     canary = PAGES["nothing"][:80].rsplit(" ", 1)[0]
     diff = integrity.diff(scanned("old", "leak", canary=canary), scanned("new", "leak", "nothing", canary=canary))

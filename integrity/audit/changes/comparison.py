@@ -138,7 +138,8 @@ class _Doubter:
         self._unchanged_files = {position for position, file in enumerate(old.files) if file in new_files}
 
     def why_not_gone(self, earlier: ItemState, item: ItemState) -> str | None:
-        if item.is_overruled:
+        has_unkeyed_documents = earlier.has_unkeyed_documents or not earlier.leaking_keys
+        if item.is_overruled and (has_unkeyed_documents or _is_in_same_document(earlier, item)):
             return f"a review has made it {item.verdict}"
         if earlier.is_overruled and not earlier.documents:
             return "only a review had made it contaminated"
