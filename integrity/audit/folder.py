@@ -206,9 +206,8 @@ def find_item(audit: Audit, wanted: str) -> int:
     if not rows:
         raise InputError(f"{audit.path}: has no items with the id {wanted!r}. Its ids look like {ids[0]!r}.")
     if len(rows) > 1:
-        raise InputError(
-            f"{audit.path}: has {len(rows)} items with the id {wanted!r}. Write it as {benchmarks[rows[0]]}:{wanted}."
-        )
+        names = " or ".join(dict.fromkeys(f"{benchmarks[row]}:{wanted}" for row in rows))
+        raise InputError(f"{audit.path}: has {len(rows)} items with the id {wanted!r}. Write it as {names}.")
     return rows[0]
 
 

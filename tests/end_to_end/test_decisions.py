@@ -225,3 +225,9 @@ def test_a_reopened_item_shows_the_match_that_reopened_it(cli, bench, is_shared,
     assert [match["decision"] for match in shown] == ["clean", "clean", None]
     assert (shown[-1]["source"], bool(shown[-1]["text"])) == ("blog", has_text)
     assert "fingerprints" not in summary + cli("report", "audit", "--item", "leak").out
+
+
+def test_an_id_of_several_benchmarks_is_refused_with_each_spelling(tmp_path):
+    benchmarks = [put(tmp_path / f"{name}.jsonl", lines(ITEMS)) for name in ("quiz", "exam")]
+    with pytest.raises(integrity.InputError, match="quiz:leak or exam:leak"):
+        integrity.review(integrity.scan(benchmarks, [FORUM]), item="leak", overrule="clean", reason="a folk tale")
