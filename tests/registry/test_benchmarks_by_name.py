@@ -55,6 +55,14 @@ def test_a_scan_by_name_reads_the_scored_split_and_records_the_commit(server, cl
     assert not server.requests_to("train-") and not server.requests_to("socratic")
 
 
+@pytest.mark.parametrize(("tables", "shown"), [(1, "b0: openai/gsm8k at revision {}"), (9, "b8@{:.8}")])
+def test_the_summary_gives_the_commit(server, cli, tmp_path, tables, shown):
+    commit = server.publish("openai/gsm8k", GSM8K)
+    suite = tmp_path / "suite.toml"
+    suite.write_text("".join(f'[benchmarks.b{number}]\npath = "gsm8k"\n' for number in range(tables)))
+    assert shown.format(commit) in cli("scan", "--suite", suite, "corpus.jsonl").out
+
+
 def test_the_users_split_and_subset_win(server):
     server.publish("openai/gsm8k", GSM8K)
     assert questions("gsm8k", split="train") == questions("gsm8k", subset="socratic") == [OTHER]

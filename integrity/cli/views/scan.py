@@ -19,6 +19,7 @@ _LEAKS_PER_BENCHMARK = 3
 _LEAKS_IN_ALL = 6
 # With more benchmarks, the summary's top scrolls out of sight, and the signature, which names each, fills the screen.
 _MOST_BENCHMARKS_IN_SHORT_SUMMARY = 8
+_SHORT_COMMIT_DIGITS = 8
 _PROBLEMS_LISTED = 10  # of each kind
 
 
@@ -33,6 +34,7 @@ def summary(audit: Audit) -> Iterator[RenderableType]:
     is_long = len(manifest.benchmarks) > _MOST_BENCHMARKS_IN_SHORT_SUMMARY
     if is_long:
         yield _headline(manifest)
+    yield from _revisions(manifest)
     yield from _searched(manifest)
     clean_folder = audit.path / subsets.FOLDERS[manifest.complete]
     yield Text(one_line(f"Report: {audit.path / 'report.html'}. Clean items: {clean_folder}"))
@@ -119,6 +121,17 @@ def _canaries(manifest: AuditManifest) -> Iterator[Text]:
     for canary in manifest.canaries:
         if canary.documents or not canary.from_registry:
             yield Text(one_line(found.canary(canary, manifest, quoted=True)), "bold red" if canary.documents else "")
+
+
+def _revisions(manifest: AuditManifest) -> Iterator[Text]:
+    """Give the commit of each benchmark from the catalogue, in full so that it can be copied into a suite."""
+    origins = {entry.name: entry.origin for entry in manifest.benchmarks if entry.origin}
+    if len(origins) > _MOST_BENCHMARKS_IN_SHORT_SUMMARY:
+        commits = ", ".join(f"{name}@{origin.revision[:_SHORT_COMMIT_DIGITS]}" for name, origin in origins.items())
+        yield Text(one_line(f"Revisions, which audit.json has in full: {commits}."), "dim")
+        return
+    for name, origin in origins.items():
+        yield Text(one_line(f"{name}: {origin.repository} at revision {origin.revision}"))
 
 
 def _searched(manifest: AuditManifest) -> Iterator[Text]:
