@@ -128,3 +128,10 @@ def test_a_decisions_file_finds_its_items_and_documents():
     audit = integrity.scan(stored / "bench.jsonl", stored / "corpus")
     reviewed = integrity.review(audit, decisions=stored / "decisions.jsonl")
     assert verdicts(reviewed) == {"leak": "suspect", "other": "clean", "absent": "clean"}
+
+
+def test_a_review_counts_the_new_leaks_again_from_the_known_ones(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("2") / "audit", tmp_path / "audit")
+    audit = integrity.review(folder, item="other", overrule="none")
+    assert flagged(audit) == {"leak", "other"}
+    assert [item["id"] for item in audit.items.to_pylist() if item["new"]] == ["other"]
