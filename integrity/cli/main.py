@@ -40,11 +40,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS_BY_QUESTION: dict[str, list[Callable[..., None]]] = {
-    "Which test items are in the training data?": [demo, scan, report, review, diff, clean, index],
-    "Has this model seen this benchmark?": [cutoff, registry],
-    "Does the result hold, and is it significant?": [compare, perturb, sample, agreement],
-    "Is this data set or experiment fit to release?": [check],
+_COMMANDS_BY_QUESTION: dict[str, tuple[Callable[..., None], ...]] = {
+    "Which test items are in the training data?": (demo, scan, report, review, diff, clean, index),
+    "Has this model seen this benchmark?": (cutoff, registry),
+    "Does the result hold, and is it significant?": (compare, perturb, sample, agreement),
+    "Is this data set or experiment fit to release?": (check,),
 }
 for question, commands in _COMMANDS_BY_QUESTION.items():
     for command_function in commands:
