@@ -81,6 +81,8 @@ def score_texts(
 
 def score_labels(system: System, predictions: list[str], labels: list[str], options: ReadOptions) -> None:
     """Give the system one of the `LABEL_METRICS`, and its statistics. An item with an empty label has no score."""
+    if not any(labels):
+        raise InputError(f"{system.source}: its column of right answers is empty. Fill it in, or add a `score` column.")
     has_options = are_option_letters(labels)
     if has_options:
         predictions, labels = _bare_letters(predictions), _bare_letters(labels)

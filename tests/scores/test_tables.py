@@ -116,6 +116,7 @@ def test_repeated_rows_get_a_warning_only_if_names_tell_them_apart():
         (table(id=["a", "b"], score=[1, "good"]), "row 2: 'good' under 'score' is not a score"),
         (table(id=["a", "b"], score=[1, [0]]), r"row 2: \[0\] under 'score' is not a score"),
         (table(id=["a"], remark=["good"]), "no column holds scores. Its columns are id, remark"),
+        (table(prediction=["A"], label=[""]), "its column of right answers is empty"),
         (table(prediction=["A"], label=["cat"]), r"no prediction \(such as 'a'\) is one of the labels \(cat\)"),
     ],
 )
