@@ -76,3 +76,12 @@ def test_a_name_in_another_letter_case_is_the_same_system_unless_it_has_all_the_
     assert system.notes == ["took 'ALPHA' under 'system' for another spelling of 'alpha'"]
     both = read_systems(put(tmp_path / "all.csv", "id,system,score\n1,ALPHA,1\n1,alpha,0\n"))
     assert [system.name for system in both] == ["ALPHA", "alpha"]
+
+
+@pytest.mark.parametrize(
+    "spelling", ["rene\N{COMBINING ACUTE ACCENT}", "\N{FULLWIDTH LATIN SMALL LETTER R}ené", "rené."]
+)
+def test_a_pasted_table_with_a_name_spelt_once_in_another_way(tmp_path, spelling):
+    text = f"```csv\nid,system,score\n1,{spelling},1\n2,rené,0\n3,rené,1\n```\n"
+    system = read_system(put(tmp_path / "all.csv", text))
+    assert (system.name, scores_of(system)) == ("rené", [1, 0, 1])

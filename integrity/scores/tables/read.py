@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -73,6 +74,8 @@ def _without_total(table: Table, notes: list[str]) -> Table:
     if len(table.records) < 2:
         return table
     last_id = as_id(table.records[-1].get(table.id_column or table.columns[0]))
+    if last_id == "```":  # The table was pasted with the fence of its Markdown block.
+        return _without_total(table.take(range(len(table.records) - 1)), notes)
     if name_key(last_id) not in _NAMES_OF_A_TOTAL:
         return table
     notes.append(f"left out row {table.rows[-1]}, which is a total")
@@ -80,20 +83,21 @@ def _without_total(table: Table, notes: list[str]) -> Table:
 
 
 def _with_one_spelling_of_systems(table: Table, notes: list[str]) -> Table:
-    """Take names that differ only in letter case for one system's, unless each of them has all the same items."""
+    """Take names that differ only in case, Unicode form or a full stop for one, unless both have most items."""
     column = table.system_column
     if not column:
         return table
     names = table.cells(column)
     spellings = defaultdict(list)
     for name, _ in Counter(names).most_common():
-        spellings[name.casefold()].append(name)
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
     usual_spelling = {}
     for usual, *others in spellings.values():
         for other in others:
             ids = table.cells(table.id_column or column)
             items_of_usual = {item_id for item_id, name in zip(ids, names, strict=True) if name == usual}
-            if items_of_usual != {item_id for item_id, name in zip(ids, names, strict=True) if name == other}:
+            items_of_other = {item_id for item_id, name in zip(ids, names, strict=True) if name == other}
+            if len(items_of_usual & items_of_other) <= len(items_of_usual) / 2:
                 usual_spelling[other] = usual
                 notes.append(f"took {other!r} under {column!r} for another spelling of {usual!r}")
     records = [
