@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from corpora_adapters import csv_layout
@@ -52,7 +53,7 @@ def parse_table(path: Path, text: str, name: str, is_header: HeaderTest) -> Reco
         header = []
         names = [str(column) for column in range(csv_layout.most_common(map(len, table)))]
     for row, cells in cells_by_row.items():
-        if filled_cells(cells[len(names) :]):
+        if len(cells) > len(names) and filled_cells(cells[len(names) :]):
             raise InputError(
                 f"{path}, row {row}: {len(cells)} cells where the table has {len(names)} columns. "
                 f"Put quotation marks around any cell that holds {dialect.separator!r}."
@@ -60,9 +61,12 @@ def parse_table(path: Path, text: str, name: str, is_header: HeaderTest) -> Reco
     body = list(cells_by_row.values())
     # Spreadsheets pad a table with columns that have neither a name nor any content.
     used_columns = [
-        column for column in range(len(names)) if any(_cell(cells, column).strip() for cells in (header, *body))
+        column for column in range(len(names)) if any(_cell(cells, column).strip() for cells in chain([header], body))
     ]
-    records = [{names[column]: _cell(cells, column) for column in used_columns} for cells in body]
+    if len(used_columns) == len(names) and set(map(len, body)) == {len(names)}:
+        records = [dict(zip(names, cells, strict=True)) for cells in body]
+    else:
+        records = [{names[column]: _cell(cells, column) for column in used_columns} for cells in body]
     return RecordFile(records, list(cells_by_row), has_header=has_header, separator=dialect.separator)
 
 
@@ -87,7 +91,7 @@ def _table_rows(rows: list[list[str]], is_header: HeaderTest) -> dict[int, list[
     start = csv_layout.first_table_row(rows)
     if start and not is_header([cells for cells in rows[start:] if filled_cells(cells)]) and filled_cells(rows[0]) > 1:
         start = 0  # What seemed to be a title and a header are rows of data.
-    return {row: cells for row, cells in enumerate(rows, 1) if row > start and filled_cells(cells)}
+    return {row: cells for row, cells in enumerate(rows, 1) if row > start and "".join(cells).strip()}
 
 
 def _column_names(path: Path, header: list[str]) -> list[str]:

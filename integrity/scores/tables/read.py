@@ -100,6 +100,8 @@ def _with_one_spelling_of_systems(table: Table, notes: list[str]) -> Table:
             if len(items_of_usual & items_of_other) <= len(items_of_usual) / 2:
                 usual_spelling[other] = usual
                 notes.append(f"took {other!r} under {column!r} for another spelling of {usual!r}")
+    if not usual_spelling:
+        return table
     records = [
         record | {column: usual_spelling[name]} if name in usual_spelling else record
         for record, name in zip(table.records, names, strict=True)
