@@ -1,7 +1,7 @@
 """Describes each system by itself: its scores on the slices, the gap between them, and its spread over prompts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,10 @@ _ROUNDING_ERROR = 1e-12  # A spread or a lead below this is an artefact of float
 _GAP_SLICES = (Slice.CONTAMINATED, Slice.CLEAN)
 
 
-def slice_scores(paired: PairedScores) -> Iterator[SliceScore]:
-    """Score every system on every slice."""
+def slice_scores(paired: PairedScores, slices: Sequence[Slice] = ()) -> Iterator[SliceScore]:
+    """Score every system on every slice, or on those given."""
     for system, name in enumerate(paired.names):
-        for slice_ in paired.slices:
+        for slice_ in slices or paired.slices:
             low, high = paired.score_interval(system, slice_, paired.settings.alpha)
             yield SliceScore(
                 system=name,

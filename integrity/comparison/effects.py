@@ -2,37 +2,48 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from integrity.comparison.contrast import Contrast, Obstacle, contrast
 from integrity.comparison.paired_scores import PairedScores
 from integrity.comparison.results import Effect, EffectVerdict, Slice
-from integrity.comparison.scales import could_be_percentages
-from integrity.stats.advantage import MIN_PANEL_REFERENCES, mantel_haenszel, panel
+from integrity.stats.advantage import MIN_PANEL_REFERENCES, mantel_haenszel
 from integrity.stats.estimate import Values
 from integrity.stats.multiple import adjust
+from integrity.stats.surplus import surplus_test
 
-_RIGHT_ABOVE = 0.5  # Mantel-Haenszel needs right and wrong answers, so scores are cut in the middle of their scale.
+_RIGHT_ABOVE = 0.5  # The tests need right and wrong answers, so scores are cut in the middle of their scale.
 
-_NO_SLICES = "that takes both a clean and a contaminated slice, from --audit, --slices or a date"
-_NO_REFERENCES = (
-    "leaked items tend to be easier for every model, so one model's gap proves nothing. Supply --reference scores of "
-    f"{MIN_PANEL_REFERENCES} or more systems that did not see these items"
-)
-_NO_ITEM_SCORES = "the tests need a score for each item; choose --metric sentence-chrf or accuracy"
-_SLICE_WITHOUT_REFERENCES = "the references have no scores on one of the slices"
 _NO_LIKE_ITEMS = "no clean and contaminated items of like difficulty tell it from the references"
-_NO_PANEL = f"suggestive only: Mantel-Haenszel alone, since a panel needs {MIN_PANEL_REFERENCES} different references"
+_NO_PANEL = (
+    f"suggestive only: it takes {MIN_PANEL_REFERENCES} different references to show how much systems differ anyway"
+)
+_WHOLE_SUBJECTS = (
+    "suggestive only: the contaminated items are nearly whole subjects, so being good at those would look the same"
+)
 _EXTRAPOLATED = "its clean score is outside the references' range, so the panel extrapolates"
 
 
-def effects(paired: PairedScores, references: Mapping[str, Values]) -> list[Effect]:
-    """Test each system, and correct the p-values as one family.
+def effects(
+    paired: PairedScores,
+    references: Mapping[str, Values],
+    slices: Sequence[Slice] = (Slice.CONTAMINATED,),
+) -> list[Effect]:
+    """Test each system on each of `slices` against the clean items, and correct the p-values as one family.
 
     `references` holds each reference's score on every item, with NaN where it lacks one.
     """
-    uncorrected = [_uncorrected_effect(paired, system, references) for system in range(len(paired.names))]
+    uncorrected = []
+    for slice_ in slices:
+        for system, name in enumerate(paired.names):
+            scores = contrast(paired, system, slice_, references)
+            if isinstance(scores, Obstacle):
+                effect = Effect(name, EffectVerdict.NOT_IDENTIFIABLE, scores.reason)
+            else:
+                effect = _uncorrected_effect(name, scores, paired.settings.alpha)
+            uncorrected.append(dataclasses.replace(effect, slice=slice_))
     adjusted = adjust([effect.p for effect in uncorrected], paired.settings.correction)
     results = []
     for effect, p_adjusted in zip(uncorrected, adjusted, strict=True):
@@ -44,83 +55,37 @@ def effects(paired: PairedScores, references: Mapping[str, Values]) -> list[Effe
     return results
 
 
-def _uncorrected_effect(paired: PairedScores, system: int, references: Mapping[str, Values]) -> Effect:
-    """Test one system. The verdict is `advantage` wherever the tests point that way, however large their p."""
-    name = paired.names[system]
-    if not paired.has_both_slices:
-        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _NO_SLICES)
-    target = paired.values(system, Slice.ALL)
-    # One file may be given as both scores and references, and a system is never its own reference.
-    others = [values for other, values in references.items() if other != name and not np.array_equal(values, target)]
-    if not others:
-        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _NO_REFERENCES)
-    if not paired.is_mean:
-        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _NO_ITEM_SCORES)
-    scores = np.column_stack([*others, target])
-    in_either_slice = paired.slices[Slice.CLEAN] | paired.slices[Slice.CONTAMINATED]
-    usable = in_either_slice & ~np.isnan(scores).any(axis=1)
-    contaminated = paired.slices[Slice.CONTAMINATED][usable]
-    if contaminated.all() or not contaminated.any():
-        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _SLICE_WITHOUT_REFERENCES)
-    return _run_both_tests(paired, name, scores[usable], usable)
+def _uncorrected_effect(name: str, scores: Contrast, alpha: float) -> Effect:
+    """Test one system. The verdict is `advantage` wherever the figures point that way, however large the p."""
+    right = (scores.merits > _RIGHT_ABOVE).astype(np.float64)
+    odds = mantel_haenszel(right[:, -1], right[:, :-1], scores.flagged, scores.groups, alpha)
+    surplus = surplus_test(right, scores.flagged, scores.groups, scores.subjects)
+    if math.isnan(odds.value) or math.isnan(surplus.p):
+        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _NO_LIKE_ITEMS, references=scores.references)
 
-
-def _run_both_tests(paired: PairedScores, name: str, scores: Values, usable: Values) -> Effect:
-    """Run Mantel-Haenszel and the panel test. `scores` is the usable items x systems, with the target last."""
-    contaminated = paired.slices[Slice.CONTAMINATED][usable]
-    bottom, top = _ends_of_scale(scores)
-    fractions = (scores - bottom) / (top - bottom)
-    target, references = fractions[:, -1], fractions[:, :-1]
-    reference_count = references.shape[1]
-
-    odds = mantel_haenszel(
-        _right_or_wrong(target),
-        _right_or_wrong(references),
-        contaminated,
-        paired.groups_of(usable),
-        paired.settings.alpha,
-    )
-    if math.isnan(odds.value) or math.isnan(odds.p):
-        return Effect(name, EffectVerdict.NOT_IDENTIFIABLE, _NO_LIKE_ITEMS, references=reference_count)
-    effect = Effect(
+    prediction = scores.prediction
+    caveats = []
+    if scores.fills_subjects:
+        caveats.append(_WHOLE_SUBJECTS)
+    if not (prediction and surplus.is_checked):
+        caveats.append(_NO_PANEL)
+    is_suggestive = bool(caveats)
+    if prediction and prediction.outside:
+        caveats.append(_EXTRAPOLATED)
+    # Within subjects a true advantage may go with an odds ratio below 1, since that is taken across them.
+    points_up = (odds.value > 1 or scores.subjects is not None) and (prediction is None or prediction.t > 0)
+    return Effect(
         system=name,
-        verdict=EffectVerdict.ADVANTAGE if odds.value > 1 else EffectVerdict.NO_EVIDENCE,
-        detail="",
-        references=reference_count,
+        verdict=EffectVerdict.ADVANTAGE if points_up else EffectVerdict.NO_EVIDENCE,
+        detail="; ".join(caveats),
+        references=scores.references,
         odds_ratio=odds.value,
         ci_low=odds.low,
         ci_high=odds.high,
-        p=odds.p,
+        p=surplus.p,
         mantel_haenszel_p=odds.p,
+        panel_t=prediction.t if prediction else math.nan,
+        panel_p=prediction.p if prediction else math.nan,
+        inflation=scores.inflation(prediction.logit.value) if prediction else math.nan,
+        suggestive=is_suggestive,
     )
-
-    prediction = panel(target, references, contaminated)
-    if prediction is None:
-        return dataclasses.replace(effect, suggestive=True, detail=_NO_PANEL)
-    surplus = float(fractions[contaminated, -1].mean()) - prediction.predicted
-    contaminated_share = float(paired.slices[Slice.CONTAMINATED].mean())
-    return dataclasses.replace(
-        effect,
-        verdict=effect.verdict if prediction.t > 0 else EffectVerdict.NO_EVIDENCE,
-        detail=_EXTRAPOLATED if prediction.outside else "",
-        p=max(odds.p, prediction.p),
-        panel_t=prediction.t,
-        panel_p=prediction.p,
-        inflation=contaminated_share * surplus * (top - bottom),
-    )
-
-
-def _right_or_wrong(fractions: Values) -> Values:
-    return (fractions > _RIGHT_ABOVE).astype(np.float64)
-
-
-def _ends_of_scale(scores: Values) -> tuple[float, float]:
-    """Return the ends of the scores' scale: 0 and 1, or 0 and 100, or else the lowest and the highest score."""
-    lowest, highest = float(scores.min()), float(scores.max())
-    if lowest >= 0 and highest <= 1:
-        return 0.0, 1.0
-    if could_be_percentages(lowest, highest):
-        return 0.0, 100.0
-    if highest == lowest:  # Any width will do, so long as nothing is divided by zero.
-        return lowest, lowest + 1
-    return lowest, highest

@@ -34,6 +34,10 @@ class PairedScores:
     lower_is_better: bool = False
     macro_subjects: Subjects | None = None
     """The items' subjects, where a slice's score is the mean of its subjects' scores."""
+    subjects: Values | None = None
+    """Each item's subject as a number, where that is known, whatever the average."""
+    finer_slices: dict[Slice, Values] = field(default_factory=dict)
+    """Masks for the parts of the contaminated slice. They are not in `slices`, since they are tested apart."""
     _tables: dict[Slice, SliceTable] = field(default_factory=dict, init=False)
 
     @property

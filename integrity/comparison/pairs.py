@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,11 +30,11 @@ class _Outcome(NamedTuple):
     minimum_detectable: float
 
 
-def compare_pairs(paired: PairedScores, warnings: list[str]) -> list[Comparison]:
-    """Compare every pair of systems on every slice, and correct the p-values as one family."""
+def compare_pairs(paired: PairedScores, warnings: list[str], slices: Sequence[Slice] = ()) -> list[Comparison]:
+    """Compare every pair of systems on every slice, or on those given, and correct the p-values as one family."""
     pairs = list(combinations(range(len(paired.names)), 2))
     comparisons = []
-    for slice_ in paired.slices:
+    for slice_ in slices or paired.slices:
         if pairs and paired.units(slice_) < FEWEST_UNITS:
             unit = "items" if paired.groups is None else "groups"
             warnings.append(

@@ -184,15 +184,15 @@ class Effect:
     ci_low: float = math.nan
     ci_high: float = math.nan
     p: float = math.nan
-    """The larger of `mantel_haenszel_p` and `panel_p`."""
+    """That of the one-sided test which decides. `mantel_haenszel_p` and `panel_p` are two-sided, and only describe."""
     p_adjusted: float = math.nan
     mantel_haenszel_p: float = math.nan
     panel_t: float = math.nan
     panel_p: float = math.nan
     inflation: float = math.nan
-    """How much of the score on all items is owed to the advantage."""
+    """How much of the score on all items is owed to the advantage. That is negative where lower is better."""
     suggestive: bool = False
-    """True where there were too few references for the panel test."""
+    """True where there were too few references, or the flagged items are whole subjects. `detail` says which."""
     slice: Slice = Slice.CONTAMINATED
     """The items that were held against the clean ones."""
     benchmark: str = ""

@@ -21,6 +21,7 @@ from integrity.scores.headline import figure_of
 from integrity.scores.system import System
 from integrity.scores.values import as_id
 from integrity.stats.averages import Subjects
+from integrity.stats.estimate import Values
 
 Aligned = Sequence[tuple[ItemScores, np.ndarray]]
 """Each system's results, with its rows for the common items."""
@@ -63,10 +64,8 @@ def macro_subjects(
             f"the score of {macro[0].name} is a macro average over subjects, and that of {micro[0].name} a micro "
             "average. Choose one for both with --average macro or --average micro."
         )
-    for scores, rows in aligned:
-        if scores.system.subjects:
-            subject_of = dict(zip(scores.system.ids, scores.system.subjects, strict=True))
-            return _numbered([subject_of[scores.side.ids[row]] for row in rows], scores.system.subject_weights)
+    if logged := _logged_subjects(aligned):
+        return logged
     if labels := _subjects_in_records(ids, record_lists, remarks):
         return _numbered(labels, {})
     if macro[0].task:  # Of a run of several tasks, only some may have subjects.
@@ -85,21 +84,47 @@ def _is_only_micro(system: System) -> bool:
     return not math.isclose(figure_of(system), figure_of(dataclasses.replace(system, average="macro")))
 
 
-def _subjects_in_records(ids: Sequence[str], record_lists: Sequence[Sequence[Record]], remarks: Remarks) -> list[str]:
-    """Return the values of the first column that names subjects and holds more than one."""
+def known_subjects(aligned: Aligned, record_lists: Sequence[Sequence[Record]]) -> Values | None:
+    """Number the items' subjects, if a log or a column has several. Items without one count as one more subject."""
+    if logged := _logged_subjects(aligned):
+        return logged.of_item
+    if found := _subject_column(record_lists):
+        _, labels = found
+        return _numbered(labels, {}).of_item
+    return None
+
+
+def _logged_subjects(aligned: Aligned) -> Subjects | None:
+    for scores, rows in aligned:
+        if scores.system.subjects:
+            subject_of = dict(zip(scores.system.ids, scores.system.subjects, strict=True))
+            return _numbered([subject_of[scores.side.ids[row]] for row in rows], scores.system.subject_weights)
+    return None
+
+
+def _subject_column(record_lists: Sequence[Sequence[Record]]) -> tuple[str, list[str]] | None:
+    """Return the name and the values of the first column that names subjects and holds more than one."""
     for records in record_lists:
         columns = [str(key) for key in records[0]]
         for column in filter(None, (column_named(columns, (name,)) for name in SUBJECT_COLUMNS)):
             labels = [as_id(field_of(record, column)) for record in records]
-            if len(set(labels)) < 2:
-                continue
-            if blank := [id_ for id_, label in zip(ids, labels, strict=True) if not label]:
-                raise InputError(
-                    f"--average macro: {column} is empty for {len(blank):,} items (ids {first_few(blank)}). Fill it in."
-                )
-            remarks.notes.append(f"took the subjects from the column {column}")
-            return [label.casefold() for label in labels]
-    return []
+            if len(set(labels)) > 1:
+                return column, [label.casefold() for label in labels]
+    return None
+
+
+def _subjects_in_records(ids: Sequence[str], record_lists: Sequence[Sequence[Record]], remarks: Remarks) -> list[str]:
+    """Return every item's subject for a macro average, or nothing if no column has subjects."""
+    found = _subject_column(record_lists)
+    if not found:
+        return []
+    column, labels = found
+    if blank := [id_ for id_, label in zip(ids, labels, strict=True) if not label]:
+        raise InputError(
+            f"--average macro: {column} is empty for {len(blank):,} items (ids {first_few(blank)}). Fill it in."
+        )
+    remarks.notes.append(f"took the subjects from the column {column}")
+    return labels
 
 
 def _numbered(labels: Sequence[str], weights: dict[str, float]) -> Subjects:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,7 +12,7 @@ from integrity import dates
 from integrity.audit import tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.former_names import benchmark_named, former_ids
-from integrity.audit.manifest import BenchmarkEntry
+from integrity.audit.manifest import BenchmarkEntry, sees_answers
 from integrity.audit.verdicts import Verdict
 from integrity.comparison.columns import Record, field_of, read_table
 from integrity.comparison.remarks import Remarks, first_few
@@ -20,10 +20,13 @@ from integrity.comparison.results import Slice
 from integrity.errors import InputError
 from integrity.match.policy import CONTAMINATED_SCORE
 from integrity.overlap_rules.definitions import named
+from integrity.records.names import name_key
 from integrity.scores.columns import column_named
 from integrity.scores.join import Side, join
-from integrity.scores.values import as_id
+from integrity.scores.values import as_id, as_score, is_score
 from integrity.stats.estimate import Values
+
+_ANSWER_FOUND = "answer_found"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,16 @@ class ItemVerdicts:
     """The published rule that gave the verdicts, if they are not the audit's own."""
     numberings: Sequence[dict[str, str]] = ()
     """Other ids of the items, each set as a mapping to those of `side`."""
+    answer_found: dict[str, bool] = field(default_factory=dict)
+    """Whether the item's answer leaked with it, for the items of which that is known."""
+
+
+class JoinedItems(NamedTuple):
+    """What a list says of each scored item."""
+
+    verdicts: list[str]
+    records: list[Record]
+    answer_found: list[bool | None]
 
 
 def from_audit(audit: Audit, benchmark: str | None, rule: str | None, remarks: Remarks) -> ItemVerdicts:
@@ -55,7 +68,7 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, remarks: R
             f"{audit.path}: is from an exact search of a hosted index, so the clean slice may hold changed copies."
         )
 
-    contents = tables.read(audit.path, "benchmark", ["question", "record"]).to_pylist()
+    contents = tables.read(audit.path, "benchmark", ["question", "answer", "record"]).to_pylist()
     items = [
         item | content
         for item, content in zip(audit.items.to_pylist(), contents, strict=True)
@@ -80,7 +93,15 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, remarks: R
             f"verdicts overruled: {len(manifest.overrules)}"
             + (f", matches decided: {len(manifest.decided_matches)}" if manifest.decided_matches else "")
         )
-    return ItemVerdicts(side, {item["id"]: item["verdict"] for item in items}, records, numberings=numberings)
+    # An answer that was not found says nothing if the benchmark has none, or if the scan could not look for it.
+    answers_were_sought = sees_answers(manifest) and any(item["answer"] or item[_ANSWER_FOUND] for item in items)
+    return ItemVerdicts(
+        side,
+        {item["id"]: item["verdict"] for item in items},
+        records,
+        numberings=numberings,
+        answer_found={item["id"]: bool(item[_ANSWER_FOUND]) for item in items} if answers_were_sought else {},
+    )
 
 
 def _other_numberings(benchmark: BenchmarkEntry, items: Sequence[Record]) -> list[dict[str, str]]:
@@ -119,7 +140,7 @@ def _measured_rule(audit: Audit, requested: str) -> str:
 
 
 def from_table(source: Any) -> ItemVerdicts:
-    """Take verdicts from a table with the columns `id` and `verdict`."""
+    """Take verdicts from a table with the columns `id` and `verdict`, and perhaps `answer_found`."""
     table = read_table(source, "slices")
     id_column = table.id_column
     verdict_column = column_named(table.columns, ("verdict", "slice"))
@@ -130,6 +151,8 @@ def from_table(source: Any) -> ItemVerdicts:
         )
     verdicts: dict[str, str] = {}
     records: dict[str, Record] = {}
+    answer_column = column_named(table.columns, (name_key(_ANSWER_FOUND),))
+    answer_found: dict[str, bool] = {}
     for record, row in zip(table.records, table.row_numbers, strict=True):
         id_ = as_id(record.get(id_column))
         verdict = as_id(record.get(verdict_column)).lower()
@@ -143,15 +166,19 @@ def from_table(source: Any) -> ItemVerdicts:
                 "Keep one row for each item."
             )
         records[id_] = record
+        if answer_column and as_id(cell := record.get(answer_column)):
+            if not is_score(cell) or as_score(cell) not in (0, 1):
+                raise InputError(
+                    f"{table.label}, row {row}: {answer_column} is {cell!r}. Write true or false, or leave it empty."
+                )
+            answer_found[id_] = bool(as_score(cell))
     questions = {id_: field_of(record, "question") for id_, record in records.items()}
     texts = {id_: question for id_, question in questions.items() if isinstance(question, str)}
-    return ItemVerdicts(Side(table.label, list(verdicts), texts=texts), verdicts, records)
+    return ItemVerdicts(Side(table.label, list(verdicts), texts=texts), verdicts, records, answer_found=answer_found)
 
 
-def for_scored_items(
-    listed: ItemVerdicts, scored: Side, ids: Sequence[str], remarks: Remarks
-) -> tuple[list[str], list[Record]]:
-    """Join the scored items to the listed ones, and return the verdict and the record for each of `ids`."""
+def for_scored_items(listed: ItemVerdicts, scored: Side, ids: Sequence[str], remarks: Remarks) -> JoinedItems:
+    """Join the scored items to the listed ones, and return what is listed for each of `ids`."""
     mapping = join(_with_aliases(scored, listed), listed.side, remarks.notes, remarks.warnings)
     if unlisted := [id_ for id_ in ids if id_ not in mapping]:
         remarks.warnings.append(
@@ -165,8 +192,11 @@ def for_scored_items(
             f"(ids {first_few(unscored)})."
         )
     listed_ids = [mapping.get(id_, "") for id_ in ids]
-    verdicts = [listed.verdicts.get(id_, Verdict.UNCHECKED) for id_ in listed_ids]
-    return verdicts, [listed.records.get(id_, {}) for id_ in listed_ids]
+    return JoinedItems(
+        verdicts=[listed.verdicts.get(id_, Verdict.UNCHECKED) for id_ in listed_ids],
+        records=[listed.records.get(id_, {}) for id_ in listed_ids],
+        answer_found=[listed.answer_found.get(id_) for id_ in listed_ids],
+    )
 
 
 def _with_aliases(scored: Side, listed: ItemVerdicts) -> Side:
@@ -224,3 +254,12 @@ def masks(verdicts: Sequence[str], suspects_count_as: Slice | None, remarks: Rem
         for slice_ in (Slice.CLEAN, Slice.CONTAMINATED)
         if counts[slice_]
     }
+
+
+def finer_masks(contaminated: Values, answer_found: Sequence[bool | None]) -> dict[Slice, Values]:
+    """Part the contaminated items by whether their answer leaked too. One of which that is unknown is in neither."""
+    parts = {
+        slice_: contaminated & np.array([found is wanted for found in answer_found])
+        for slice_, wanted in ((Slice.QUESTION_ONLY, False), (Slice.QUESTION_WITH_ANSWER, True))
+    }
+    return {slice_: mask for slice_, mask in parts.items() if mask.any()}

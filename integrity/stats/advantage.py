@@ -1,6 +1,6 @@
-"""Two tests of whether a target system does better on flagged items than reference systems lead one to expect.
+"""Measures how much better a target system does on flagged items than reference systems lead one to expect.
 
-Both take the target's score on each item, a table of items by references, and a mask of the flagged items.
+Mantel-Haenszel gives that as an odds ratio, and the panel as a score. The test that decides is in `surplus`.
 """
 
 import math
@@ -13,6 +13,16 @@ from integrity.stats.estimate import NAN, Estimate, Values, group_sums
 
 MIN_PANEL_REFERENCES = 5
 """The fewest references that a line is fitted to. This is our own choice, and leaves three degrees of freedom."""
+
+_ASSUMED_TOPIC_SD = 0.3
+"""How much systems are taken to differ, in logits, in how well the flagged items suit them. This is our own choice."""
+
+_ASSUMED_SLOPE_SD = 0.3
+"""How much a lead of one logit over the references is taken to change on the flagged items. This is our own choice.
+
+It changes if those items tell systems apart better than the clean ones. With guessing, it changes as much again for
+each logit by which they are easier.
+"""
 
 _LARGEST_EXPONENT = 700  # A float overflows a little above exp(709).
 _LOG_RATIO_SEARCHED = 50  # The exact bound is looked for between exp(-50) and exp(50).
@@ -33,8 +43,8 @@ class Prediction(NamedTuple):
 
     t: float
     p: float
-    predicted: float
-    """The score on the flagged items that the references lead one to expect."""
+    logit: Estimate
+    """The logit of the score on the flagged items that the references lead one to expect."""
     outside: bool
     """Whether the target's clean score is beyond every reference's, so that the line had to be extended."""
 
@@ -154,15 +164,14 @@ def _exact_lower_bound(counts: Values, alpha: float) -> float:
     return math.exp(optimize.brentq(log_chance_above_limit, -_LOG_RATIO_SEARCHED, _LOG_RATIO_SEARCHED))
 
 
-def panel(target: Values, references: Values, flagged: Values) -> Prediction | None:
+def panel(target: Values, references: Values, flagged: Values, weights: Values | None = None) -> Prediction | None:
     """Regress the references' flagged scores on their clean ones, in logits, and test the target as a new point.
 
     The error is the textbook one of a least-squares line's prediction interval. The result is None if the references
-    are too few or too alike to give one.
+    are too few or too alike to give one. `weights` are those of the items in a slice's score.
     """
     count = references.shape[1]
-    scores = np.column_stack([references, target])
-    clean_logits, flagged_logits = _empirical_logits(scores[~flagged]), _empirical_logits(scores[flagged])
+    clean_logits, flagged_logits = _logits_of_slices(np.column_stack([references, target]), flagged, weights)
     x, target_x = clean_logits[:-1], clean_logits[-1]
     y, target_y = flagged_logits[:-1], flagged_logits[-1]
     if count < MIN_PANEL_REFERENCES or np.ptp(x) < _NEGLIGIBLE_LOGITS:
@@ -180,13 +189,56 @@ def panel(target: Values, references: Values, flagged: Values) -> Prediction | N
     return Prediction(
         t=surplus.value / error,
         p=surplus.p,
-        predicted=float(special.expit(predicted_y)),
+        logit=Estimate(float(predicted_y), error, count - 2),
         outside=not x.min() <= target_x <= x.max(),
     )
 
 
-def _empirical_logits(scores: Values) -> Values:
+def shifted_logit(
+    target: Values, references: Values, flagged: Values, weights: Values, groups: Values | None
+) -> Estimate:
+    """Predict the logit of the target's flagged score without a panel: it gains on those items what the references do.
+
+    The error takes each group of items as one, which errs on the wide side.
+    """
+    clean_logits, flagged_logits = _logits_of_slices(np.column_stack([references, target]), flagged, weights)
+    flagged_logits[-1] = clean_logits[-1] + (flagged_logits - clean_logits)[:-1].mean()
+    variances = np.zeros(len(clean_logits))
+    for side, logits in ((~flagged, clean_logits), (flagged, flagged_logits)):
+        units = _effective_size(group_sums(weights[side], None if groups is None else groups[side]))
+        variances += 1 / ((units + 1) * special.expit(logits) * special.expit(-logits))
+    variance = variances[-1] + variances[:-1].mean() / references.shape[1]
+    return Estimate(float(flagged_logits[-1]), math.sqrt(variance + unseen_variance(clean_logits, flagged_logits)))
+
+
+def unseen_variance(clean_logits: Values, flagged_logits: Values) -> float:
+    """Return the variance of an honest target's log odds ratio that is assumed where no panel can show it.
+
+    The arrays have the references' logits and then the target's.
+    """
+    references = len(clean_logits) - 1
+    lead = clean_logits[-1] - clean_logits[:-1].mean()
+    ease = (flagged_logits - clean_logits)[:-1].mean()
+    return float(_ASSUMED_TOPIC_SD**2 * (1 + 1 / references) + (_ASSUMED_SLOPE_SD * lead) ** 2 * (1 + ease**2))
+
+
+def _logits_of_slices(scores: Values, flagged: Values, weights: Values | None) -> tuple[Values, Values]:
+    clean_logits, flagged_logits = (
+        empirical_logits(scores[side], None if weights is None else weights[side]) for side in (~flagged, flagged)
+    )
+    return clean_logits, flagged_logits
+
+
+def empirical_logits(scores: Values, weights: Values | None = None) -> Values:
     """Return each system's log odds of being right. Adding a half to both counts keeps them finite (Cox 1970)."""
-    right = scores.sum(axis=0)
-    logits: Values = np.log((right + 0.5) / (len(scores) - right + 0.5))
+    if weights is None:
+        weights = np.ones(len(scores))
+    size = _effective_size(weights)
+    right = size * (weights @ scores) / weights.sum()
+    logits: Values = np.log((right + 0.5) / (size - right + 0.5))
     return logits
+
+
+def _effective_size(weights: Values) -> float:
+    """Return the number of equally weighted items whose mean would be as precise (Kish 1965)."""
+    return float(weights.sum() ** 2 / (weights @ weights))

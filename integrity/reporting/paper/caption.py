@@ -89,7 +89,7 @@ def _marks(analyses: Sequence[Analysis], table: PaperTable) -> Iterator[str]:
     if ADVANTAGE_MARK in marks:
         effects = [effect for analysis in analyses for effect in (*analysis.effects, *analysis.finer.effects)]
         is_suggestive = any(effect.suggestive and effect.verdict == EffectVerdict.ADVANTAGE for effect in effects)
-        reservation = ", though they are so few that this is only suggestive" if is_suggestive else ""
+        reservation = ", though this is only suggestive" if is_suggestive else ""
         yield f"{ADVANTAGE_MARK}: a significant advantage on leaked items against reference systems{reservation}."
 
 

@@ -186,7 +186,7 @@ def _ranking(analysis: Analysis, ranking: Ranking, scale: Scale) -> str:
 
 def _effect(analysis: Analysis, effect: Effect, scale: Scale) -> str:
     size = next(scored.n for scored in (*analysis.scores, *analysis.finer.scores) if scored.slice == effect.slice)
-    reservation = "; too few references to check it, so only suggestive" if effect.suggestive else ""
+    reservation = "; only suggestive, as other strengths cannot be ruled out" if effect.suggestive else ""
     opening = f"Against {count(effect.references, 'reference system')}"
     claim = (
         f"{effect.system} has an advantage on {items_text(analysis, effect.slice, size)} "

@@ -2,12 +2,14 @@
 
 from integrity.comparison import describe, scoring
 from integrity.comparison.effects import effects
+from integrity.comparison.finer import finer_slices
 from integrity.comparison.items import ItemScores, per_item
 from integrity.comparison.pairs import compare_pairs
 from integrity.comparison.rankings import rankings
 from integrity.comparison.remarks import Remarks
 from integrity.comparison.results import Analysis, Settings
 from integrity.comparison.standings import standings
+from integrity.comparison.to_report import scores_to_report
 from integrity.comparison.twins import twin_drops
 from integrity.workflows.compare.controls import name_originals, reference_per_item, reference_scores, twin_scores
 from integrity.workflows.compare.pairing import pair_up
@@ -47,6 +49,8 @@ def analyse(systems: Systems, sources: Sources, slicing: Slicing, settings: Sett
         average=average,
         subjects=subjects,
         errors=scoring.errored_samples(targets),
+        finer=finer_slices(paired, on_originals),
+        to_report=tuple(scores_to_report(paired, on_originals)),
         standings=tuple(standings(paired, comparisons)),
         rule=rule,
         items_scored=max(_items_scored(target, sources) for target in targets),

@@ -36,15 +36,19 @@ def pair_up(targets: Sequence[ItemScores], slicing: Slicing, settings: Settings,
     record_lists = [[target.records[row] for row in rows.tolist()] for target, rows in aligned]
 
     verdicts: list[str] = []
+    answer_found: list[bool | None] = []
     listed = _listed_verdicts(slicing, remarks)
     if listed:
-        verdicts, records = slices.for_scored_items(listed, _side_with_questions(aligned, ids), ids, remarks)
+        verdicts, records, answer_found = slices.for_scored_items(
+            listed, _side_with_questions(aligned, ids), ids, remarks
+        )
         record_lists.append(records)
     elif slicing.date_column:
         verdicts = _verdicts_by_date(slicing.date_column, slicing.date, ids, record_lists, remarks)
     masks: dict[Slice, Values] = {Slice.ALL: np.ones(len(ids), np.bool_)}
     if verdicts:
         masks |= slices.masks(verdicts, slicing.suspects_count_as, remarks)
+    has_finer_slices = answer_found and Slice.CONTAMINATED in masks
 
     paired = PairedScores(
         names=[target.system.name for target in targets],
@@ -56,6 +60,8 @@ def pair_up(targets: Sequence[ItemScores], slicing: Slicing, settings: Settings,
         by_prompt=[{prompt: values[rows] for prompt, values in target.by_prompt.items()} for target, rows in aligned],
         lower_is_better=scoring.is_lower_better([target.system for target in targets], remarks),
         macro_subjects=scoring.macro_subjects(aligned, ids, record_lists, remarks),
+        subjects=scoring.known_subjects(aligned, record_lists) if verdicts else None,
+        finer_slices=slices.finer_masks(masks[Slice.CONTAMINATED], answer_found) if has_finer_slices else {},
     )
     return Pairing(paired, ids, rule=listed.rule if listed else None)
 
