@@ -289,6 +289,8 @@ class Analysis:
     """The benchmark's name in the audit, or else its task's in the logs. It is empty if nothing names it."""
     rule: str | None = None
     """The published rule by which the items were sliced, if any."""
+    caveats: tuple[str, ...] = ()
+    """Sentences on what limits the meaning of the slices, such as an incomplete scan."""
     items_scored: int = 0
     """The most items that one system was run on. It exceeds the slice `all` where items were left out."""
     tasks: "tuple[Analysis, ...]" = ()

@@ -1,5 +1,6 @@
 """`integrity compare` on several tasks and many systems, and the table that it writes for a paper."""
 
+import gzip
 import json
 import math
 import re
@@ -12,6 +13,7 @@ import pytest
 
 import integrity
 from integrity.comparison import saved
+from integrity.workflows.incomplete import IncompleteWarning
 from tests.samples import lines, put
 
 TIME = "2025-03-01T10-00-00.000000"
@@ -203,6 +205,31 @@ def test_dropped_items_are_disclosed_in_the_sentences_and_the_caption():
     disclosure = "Of 40 items, only the 20 for which every system has a score are counted"
     assert disclosure in analysis.table and disclosure in " ".join(analysis.sentences)
     assert analysis.sentences[-1].startswith("On 20 of the 40 items, partial (100.0%) beats whole (50.0%)")
+
+
+def test_the_caption_says_that_the_scan_was_incomplete(run, tmp_path):
+    benchmark = put(tmp_path / "sums.jsonl", lines([{"question": question} for question in questions_of("sums")]))
+    put(tmp_path / "corpus" / "whole.jsonl", lines([{"text": questions_of("sums")[0]}]))
+    put(tmp_path / "corpus" / "cut.jsonl.gz", gzip.compress(lines([{"text": "a page"}]))[:-12])
+    with pytest.warns(IncompleteWarning):
+        audit = integrity.scan(benchmark, tmp_path / "corpus", tmp_path / "audit")
+    analysis = integrity.compare(run, audit=audit, benchmark="sums", suspect="clean", format="md")
+    for sentence in ("The scan was incomplete, so the clean items may", "Suspect items count as clean."):
+        assert sentence in analysis.table and sentence in " ".join(analysis.sentences)
+
+
+def test_the_finer_slices_and_the_score_without_the_leak_are_shown(cli):
+    cli("demo")
+    folder = Path("integrity-demo")
+    arguments = [folder / "simulated-scores.csv", "--audit", folder / "audit"]
+    arguments += ["--reference", folder / "simulated-references.csv"]
+    parrot = next(row for row in cli("compare", *arguments, "--json").json["to_report"] if row["system"] == "parrot")
+    estimate = f"{100 * parrot['without_leak']:.1f}"
+    headings, _, _, of_parrot, sizes = cli("compare", *arguments, "--format", "md").out.splitlines()[:5]
+    assert headings.endswith("| Cont. | Q only | Q+A | No leak | 95% CI |")
+    assert f"| {estimate} |" in of_parrot and "| 16 | 3 | 13 |" in sizes
+    shown = cli("compare", *arguments).out
+    assert "question only (n = 3)" in shown and f"without the leak would be {estimate}%" in shown
 
 
 def test_a_loss_below_one_is_no_percentage():

@@ -69,7 +69,7 @@ def _headings(analyses: Sequence[Analysis], table: PaperTable) -> Iterator[str]:
         of_first = of_benchmark(analyses[0]) if len(analyses) > 1 else ""
         yield f"Systems are ranked on all items{of_first}."
     if any(map(_has_items_in_neither_slice, analyses)):
-        yield "Items that are suspect or unchecked count under All only."
+        yield "Items that are known to be neither clean nor contaminated count under All only."
 
 
 def _has_items_in_neither_slice(analysis: Analysis) -> bool:
@@ -101,7 +101,9 @@ def _tests(analyses: Sequence[Analysis], table: PaperTable) -> str:
     if any(column.heading == SLICE_HEADINGS[Slice.QUESTION_ONLY] for column in table.columns):
         family += f", and of {analyses[0].finer.family_size:,} for Q only and Q+A"
     correction = CORRECTION_NAMES[settings.correction] + ("" if settings.correction == Correction.NONE else family)
-    return f"{' or '.join(_TEST_NAMES[test] for test in tests)}{unit}, p < {settings.alpha:g} with {correction}"
+    test_and_level = f"{' or '.join(_TEST_NAMES[test] for test in tests)}{unit}, p < {settings.alpha:g}"
+    is_lone_test = len(analyses) == 1 and analyses[0].family_size == 1
+    return test_and_level if is_lone_test else f"{test_and_level} with {correction}"
 
 
 def _disclosures(analyses: Sequence[Analysis]) -> Iterator[str]:
@@ -109,7 +111,7 @@ def _disclosures(analyses: Sequence[Analysis]) -> Iterator[str]:
     benchmarks_by_sentence: dict[str, list[str]] = {}
     for analysis in analyses:
         by_rule = [f"Items are sliced by the published rule {analysis.rule}."] if analysis.rule else []
-        for sentence in (*scoring_sentences(analysis), *left_out_sentences(analysis), *by_rule):
+        for sentence in (*scoring_sentences(analysis), *left_out_sentences(analysis), *analysis.caveats, *by_rule):
             benchmarks_by_sentence.setdefault(sentence, []).append(analysis.benchmark)
     for sentence, benchmarks in benchmarks_by_sentence.items():
         if len(benchmarks) == len(analyses):

@@ -80,6 +80,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         yield _twin_drop(analysis, drop, scale)
     for spread in analysis.prompts:
         yield _prompt_spread(analysis, spread, scale)
+    yield from analysis.caveats
     if analysis.rule:
         yield f"The items were sliced by the published rule {analysis.rule}."
 
