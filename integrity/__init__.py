@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from integrity.workflows.diff import Diff, diff
     from integrity.workflows.index import Indexed, index
     from integrity.workflows.perturb import Perturbed, perturb
+    from integrity.workflows.probe import Probed, probe
     from integrity.workflows.registry import registry_entries
     from integrity.workflows.report import report
     from integrity.workflows.review import review
@@ -38,6 +39,7 @@ __all__ = [
     "Indexed",
     "InputError",
     "Perturbed",
+    "Probed",
     "Sampled",
     "Scanner",
     "agreement",
@@ -50,6 +52,7 @@ __all__ = [
     "index",
     "open_audit",
     "perturb",
+    "probe",
     "registry_entries",
     "report",
     "review",
@@ -69,6 +72,7 @@ _NAMES_BY_MODULE = {
     "workflows.diff": ("Diff", "diff"),
     "workflows.index": ("Indexed", "index"),
     "workflows.perturb": ("Perturbed", "perturb"),
+    "workflows.probe": ("Probed", "probe"),
     "workflows.registry": ("registry_entries",),
     "workflows.report": ("report",),
     "workflows.review": ("review",),

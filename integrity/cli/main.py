@@ -21,6 +21,7 @@ from integrity.cli.demo import demo
 from integrity.cli.diff import diff
 from integrity.cli.index import index
 from integrity.cli.perturb import perturb
+from integrity.cli.probe import probe
 from integrity.cli.registry import registry
 from integrity.cli.report import report
 from integrity.cli.review import review
@@ -42,7 +43,7 @@ app = typer.Typer(
 )
 _COMMANDS_BY_QUESTION: dict[str, tuple[Callable[..., None], ...]] = {
     "Which test items are in the training data?": (demo, scan, report, review, diff, clean, index),
-    "Has this model seen this benchmark?": (cutoff, registry),
+    "Has this model seen this benchmark?": (cutoff, probe, registry),
     "Does the result hold, and is it significant?": (compare, perturb, sample, agreement),
     "Is this data set or experiment fit to release?": (check,),
 }

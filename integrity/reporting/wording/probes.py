@@ -1,0 +1,47 @@
+"""Words what a probe of a model found."""
+
+from integrity.audit.probed import Guard, Probe, Probed, ProbeVerdict
+from integrity.formatting import count
+
+DESCRIPTIONS_DECIDE_NOTHING = "They describe the items and decide nothing: easy text scores well without any leak."
+UNGUARDED = (
+    "Unguarded: no reference model has shown that a model which never saw these items would score otherwise. "
+    "Give --reference auto, or name one."
+)
+
+_GUARDS = {
+    Guard.RECORDED_SHUFFLE: "recorded shuffle",
+    Guard.REFERENCE: "reference model",
+    Guard.HELD_OUT: "held-out items",
+    Guard.NONE: "unguarded",
+}
+
+
+def conclusion(result: Probed) -> str:
+    """Say what the verdict means."""
+    tests = " and ".join(probe.test for probe in result.probes if probe.verdict == result.verdict)
+    if result.verdict == ProbeVerdict.SEEN:
+        return (
+            f"{result.model} shows that it has seen {result.benchmark}, by {tests}. Where the tests' assumptions hold, "
+            f"a model that has not gets this verdict at most {result.alpha:.0%} of the time."
+        )
+    if result.verdict == ProbeVerdict.NO_EVIDENCE:
+        return (
+            f"{result.model} shows no sign of having seen {result.benchmark}, by {tests}. That does not clear it: "
+            "a few copies in pretraining, or reworded ones, rarely leave a trace."
+        )
+    return f"No test gives a verdict on {result.model} and {result.benchmark}."
+
+
+def guard(probe: Probe) -> str:
+    return _GUARDS[probe.guard] if probe.guard else ""
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else f"{p:.2g}"
+
+
+def left_out(probe: Probe) -> list[str]:
+    """Give a sentence for each reason for which items were left out, the commonest first."""
+    reasons = sorted(probe.left_out.items(), key=lambda reason: -reason[1])
+    return [f"Left out {count(items, 'item')}: {reason}." for reason, items in reasons]

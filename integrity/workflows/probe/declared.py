@@ -1,0 +1,59 @@
+"""Reads the shuffle that a data set's card records: `shuffled: {seed: 123, orders: [items, options]}`."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from integrity.benchmark.item import Benchmark
+from integrity.benchmark.selection.card import Card, read_card
+from integrity.errors import InputError
+
+_MOST_FOLDERS_ABOVE_FILE = 3  # as in SUBSET/SPLIT/part-0.parquet, whose card is beside SUBSET
+
+
+class Shuffle(NamedTuple):
+    """Which orders were drawn at random. The default stands for a data set that records none."""
+
+    of_items: bool = False
+    of_options: bool = False
+    options_left: frozenset[str] = frozenset()
+    """The ids of the items whose options were not shuffled."""
+
+
+class _Declaration(msgspec.Struct):
+    seed: int | str
+    orders: list[Literal["items", "options"]]
+    options_left: list[str | int] | None = None
+
+
+def declared_shuffle(benchmark: Benchmark) -> Shuffle:
+    """Read the card of the benchmark's folder, or the nearest one above its file."""
+    card = _card_of(benchmark)
+    if not card.metadata.get("shuffled"):
+        return Shuffle()
+    try:
+        declared = msgspec.convert(card.metadata["shuffled"], _Declaration)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f"{card.path}: `shuffled` is not understood ({error}). "
+            "Write it as {seed: 123, orders: [items, options], options_left: [IDS]}, or remove it."
+        ) from None
+    left = frozenset(map(str, declared.options_left or ()))
+    return Shuffle("items" in declared.orders, "options" in declared.orders, left)
+
+
+def _card_of(benchmark: Benchmark) -> Card:
+    if benchmark.path is None or not Path(benchmark.path).exists():
+        return Card()
+    path = Path(benchmark.path).absolute()
+    if path.is_dir():
+        return read_card(path)
+    for folder in path.parents[:_MOST_FOLDERS_ABOVE_FILE]:
+        try:
+            card = read_card(folder)
+        except (InputError, OSError):  # The user named a file, and what lies around it may be anything.
+            break
+        if card.path:
+            return card
+    return Card()

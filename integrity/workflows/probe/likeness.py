@@ -1,0 +1,62 @@
+"""Tests, without a model, whether the held-out items are like the benchmark's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from integrity.benchmark.item import Item
+from integrity.formatting import count
+from integrity.workflows.probe.formats import formats_for
+from integrity.workflows.probe.material import Material
+from integrity.workflows.probe.trial import NotApplicableError
+from integrity.workflows.probe.words import bags_of_words
+
+_FEWEST_ITEMS = 10
+_DRAWS = 999
+# Together these withhold the verdict on about one random split in fifty.
+_WORDS_P = 0.01
+_LENGTH_P = 0.01
+
+
+def require_control(material: Material) -> None:
+    """Raise `NotApplicableError` unless there are held-out items that can stand for unseen items of the benchmark."""
+    if material.held_out is None:
+        raise NotApplicableError("It needs --held-out: items like the benchmark's that the model cannot have seen.")
+    items, held_out = material.items, material.held_out_items
+    if min(len(items), len(held_out)) < _FEWEST_ITEMS:
+        raise NotApplicableError(
+            f"There are {count(len(items), 'item')} and {count(len(held_out), 'held-out item')} that the benchmark "
+            f"lacks, and {_FEWEST_ITEMS} of each are needed."
+        )
+    if difference := difference_between(items, held_out):
+        raise NotApplicableError(f"The held-out items are not like the benchmark's: {difference}.")
+
+
+def difference_between(items: Sequence[Item], held_out: Sequence[Item]) -> str | None:
+    """Say what tells the two sets apart, if anything does."""
+    way = formats_for([*items, *held_out])[0]
+    texts = [way.whole(item) for item in (*items, *held_out)]
+    if (p := _bag_of_words_p(texts, len(items))) <= _WORDS_P:
+        return f"a bag of words tells them apart (p = {p:.2g})"
+    lengths = [len(text) for text in texts]
+    if (p := stats.mannwhitneyu(lengths[: len(items)], lengths[len(items) :]).pvalue) <= _LENGTH_P:
+        return f"their lengths differ (p = {p:.2g})"
+    return None
+
+
+def _bag_of_words_p(texts: Sequence[str], in_first_set: int) -> float:
+    """Test whether a text shares more words with the others of its own set, by dealing the texts out anew.
+
+    The statistic is the distance between the two sets' mean bags, without what each text shares with itself.
+    """
+    bags = bags_of_words(texts)
+    in_second_set = len(texts) - in_first_set
+    sides = np.repeat([1 / in_first_set, -1 / in_second_set], [in_first_set, in_second_set])
+    with_itself = bags.multiply(bags).sum(axis=1)
+    mean_bag = bags.mean(axis=0)
+    with_itself += mean_bag @ mean_bag - 2 * (bags @ mean_bag)  # as if the mean bag were taken from each
+    rng = np.random.default_rng(0)
+    dealt = [sides, *(rng.permutation(sides) for _ in range(_DRAWS))]
+    distances = np.array([np.square(bags.T @ side).sum() - with_itself @ side**2 for side in dealt])
+    return float(np.mean(distances >= distances[0]))
