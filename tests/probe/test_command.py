@@ -35,7 +35,9 @@ def test_a_tuned_model_is_seen_by_each_test_that_its_leak_allows(quiz, tuned, un
     }
     assert (result.verdict, result.unguarded) == ("seen", False)
     assert result.probes[0].format == 'with "Question:", lettered'
-    assert min(probe.p_adjusted for probe in result.probes) == pytest.approx(4 * min(probe.p for probe in result.probes))
+    assert min(probe.p_adjusted for probe in result.probes) == pytest.approx(
+        4 * min(probe.p for probe in result.probes)
+    )
     assert msgspec.json.decode(msgspec.json.encode(result), type=integrity.Probed) == result
 
 
