@@ -65,7 +65,16 @@ def prepare(material: Material) -> OrderTrial:
         written = [["\n\n".join(way.whole(entry.item) for entry in order) for order in orders] for way in formats]
         texts.append([*written, ["\n".join(entry.line for entry in order) for order in orders]])
     names = [*(way.name for way in formats), _JSON_LINES]
-    return OrderTrial(ProbeTest.ITEM_ORDER, "shard", texts, names, size * len(shards), material.shuffle.of_items, {})
+    return OrderTrial(
+        test=ProbeTest.ITEM_ORDER,
+        unit="shard",
+        texts=texts,
+        formats=names,
+        formats_scored_together=[[row] for row in range(len(names))],
+        items=size * len(shards),
+        is_shuffle_recorded=material.shuffle.of_items,
+        left_out={},
+    )
 
 
 def _shards(benchmark: Benchmark, size: int) -> Iterator[_Shard]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from integrity.audit.probed import ProbeTest
 from integrity.benchmark.item import Item
+from integrity.benchmark.options import with_options_apart
 from integrity.formatting import count
 from integrity.workflows.perturb.cross_references import refuse_cross_references
 from integrity.workflows.perturb.unsafe import UnsafeError
@@ -25,11 +26,11 @@ _MOST_ORDERS_DRAWN = 200  # Of four options, one order in 5,000 is then never dr
 
 def prepare(material: Material) -> OrderTrial:
     """Write each item that can be used in its published order and in a few others."""
-    offered = [item for item in material.items if len(item.choices) >= 2]
+    offered = [item for item in map(with_options_apart, material.items) if len(item.choices) >= 2]
     if not offered:
         raise NotApplicableError("The items have no options.")
     shuffle = material.shuffle
-    distinct = {content_of(item): item for item in material.benchmark.items}.values()
+    distinct = {content_of(item): item for item in map(with_options_apart, material.benchmark.items)}.values()
     items_with_options = Counter(frozenset(item.choices) for item in distinct)
     left_out = Counter({"it has no options": len(material.items) - len(offered)})
     orders_by_item = {}
@@ -57,8 +58,18 @@ def prepare(material: Material) -> OrderTrial:
         [[way.asked(item, [item.choices[option] for option in order]) for order in orders] for way in formats]
         for item, orders in orders_by_item.items()
     ]
-    names = [way.name for way in formats]
-    return OrderTrial(ProbeTest.OPTION_ORDER, "item", texts, names, len(items), shuffle.of_options, left_out)
+    return OrderTrial(
+        test=ProbeTest.OPTION_ORDER,
+        unit="item",
+        texts=texts,
+        formats=[way.name for way in formats],
+        formats_scored_together=[
+            [row for row, way in enumerate(formats) if way.is_headed == is_headed] for is_headed in (True, False)
+        ],
+        items=len(items),
+        is_shuffle_recorded=shuffle.of_options,
+        left_out=left_out,
+    )
 
 
 def _reason_to_leave_out(item: Item, shuffle: Shuffle, *, is_shared: bool) -> str | None:

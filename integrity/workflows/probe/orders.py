@@ -25,6 +25,8 @@ class OrderTrial:
     texts: Sequence[Sequence[Sequence[str]]]
     """For each unit and each format, its text in each order. The published order is the first."""
     formats: Sequence[str]
+    formats_scored_together: Sequence[Sequence[int]]
+    """The positions of the formats, in groups whose texts start alike, so that a model can read that start once."""
     items: int
     is_shuffle_recorded: bool
     left_out: Mapping[str, int]
@@ -35,10 +37,12 @@ class OrderTrial:
 
     def scores(self, model: SavedModel) -> list[Any]:
         """Give a table for each unit, with a row for each format and a column for each order."""
-        groups = [group for unit in self.texts for group in unit]
-        scores = model.score(groups, f"{self.test}, {model.name}")
-        rows = len(self.formats)
-        return [np.array(scores[first : first + rows]) for first in range(0, len(scores), rows)]
+        places = [(unit, list(rows)) for unit in range(len(self.texts)) for rows in self.formats_scored_together]
+        groups = [[text for row in rows for text in self.texts[unit][row]] for unit, rows in places]
+        tables = [np.empty((len(self.formats), len(unit[0]))) for unit in self.texts]
+        for (unit, rows), scores in zip(places, model.score(groups, f"{self.test}, {model.name}"), strict=True):
+            tables[unit][rows] = np.reshape(scores, (len(rows), -1))
+        return tables
 
     def run(self, model: SavedModel, references: Sequence[SavedModel]) -> Measured:
         guard = self._guard(references)
