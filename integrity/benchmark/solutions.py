@@ -1,5 +1,6 @@
 """Reads an item's solutions: one text, the steps of one, or several whole ones."""
 
+import re
 from typing import Any
 
 from integrity.benchmark.item import Item
@@ -14,6 +15,14 @@ _SHORTEST_PROSE_LETTERS = 60
 _SHORTEST_WORKING_LETTERS = 30
 _SHORTEST_QUERY_LETTERS = 20  # A query names its tables. Other code as short as this stands in any program.
 _SIGNS_OF_WORKING = frozenset("\n=\\[(")
+# GSM8K ends a solution with "#### 18", and MATH with \boxed{18}.
+_FINAL_ANSWER = re.compile(r"####\s*(.{1,80}?)\s*\Z|\\boxed\{((?:[^{}]|\{[^{}]*\}){1,80})\}(?!.*\\boxed)", re.DOTALL)
+
+
+def final_answer(solution: str) -> str:
+    """Return the answer that a worked solution marks as its result, or an empty string."""
+    final = _FINAL_ANSWER.search(solution)
+    return (final[1] or final[2]) if final else ""
 
 
 def solutions_in(value: Any, *, lists_whole_ones: bool) -> list[str]:

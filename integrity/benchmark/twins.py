@@ -3,6 +3,9 @@
 from pathlib import Path
 
 ORIGINAL_ID_FIELD = "original_id"
+# These end the names of the two lm-eval tasks that `perturb` writes for a benchmark.
+ORIGINALS_TASK_SUFFIX = "_originals"
+TWINS_TASK_SUFFIX = "_twins"
 
 
 def originals_path(twins: Path) -> Path:

@@ -31,7 +31,7 @@ def perturb(
     id_field: options.Id = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write twins of the items, with choices reordered and names swapped."""
+    """Write twins of the items, and the lm-eval tasks that run them."""
     result = integrity.perturb(
         benchmark,
         output,

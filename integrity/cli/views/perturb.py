@@ -18,3 +18,6 @@ def summary(result: Perturbed) -> Iterator[Text]:
     for reason, items in Counter(result.left_out.values()).most_common(_REASONS_SHOWN):
         yield Text(inert(f"  {items:,}: {reason}"))
     yield Text(inert(f"Each item's twin, or the reason it has none: {result.originals}"))
+    if result.command:
+        yield Text("To run the originals and the twins under one prompt:")
+        yield Text(inert(f"  {result.command}"))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,8 @@ from integrity.errors import InputError
 from integrity.records.write import refuse_overwriting
 from integrity.workflows.arguments import as_tuple
 from integrity.workflows.benchmark_source import load_whole
-from integrity.workflows.perturb.output import write_originals, write_twins
+from integrity.workflows.perturb.lm_eval_tasks import Tasks, write_tasks
+from integrity.workflows.perturb.output import formula_warnings, write_originals, write_twins
 from integrity.workflows.perturb.twins import make_twins
 
 logger = logging.getLogger(__name__)
@@ -33,6 +35,10 @@ class Perturbed:
     fields: dict[str, str] = field(repr=False)
     """The benchmark's field for each part of an item, whether given or guessed."""
     warnings: tuple[str, ...] = ()
+    task_folder: Path | None = None
+    """The folder of the lm-eval tasks, or None if the items have no answers that a task could score."""
+    command: str = ""
+    """The lm-eval command that runs the originals and the twins, with MODEL in place of a model's name."""
 
 
 def perturb(
@@ -47,7 +53,7 @@ def perturb(
     context: str | None = None,
     id: str | None = None,
 ) -> Perturbed:
-    """Write twins of a benchmark's items, with their choices reordered and people's names swapped.
+    """Write twins of a benchmark's items, with choices reordered and people or functions renamed, and lm-eval tasks.
 
     The keywords are the flags of `integrity perturb`.
     """
@@ -70,14 +76,32 @@ def perturb(
             f"{loaded.path or 'the benchmark'}: no item can be changed safely; of the first, {first_reason}."
         )
     twin_ids = write_twins(loaded, twins_by_file, target)
+    tasks = write_tasks(loaded, twins_by_file, twin_ids, labels, target)
+    warnings = formula_warnings(twins_by_file, loaded, target)
+    if tasks is None:
+        warnings.append("no lm-eval task was written, since the items have no key, short answer or asserting tests.")
+    elif tasks.twins < len(twins):
+        warnings.append(f"the lm-eval task lacks {len(twins) - tasks.twins:,} twins, whose answers it could not score.")
+    for warning in warnings:
+        logger.warning(warning)
     return Perturbed(
         path=target,
         originals=write_originals(twins, twin_ids, left_out, target),
         twins=len(twins),
         left_out=left_out,
         fields=dict(loaded.fields),
-        warnings=loaded.warnings,
+        warnings=(*loaded.warnings, *warnings),
+        task_folder=tasks.folder if tasks else None,
+        command=_command(tasks) if tasks else "",
     )
+
+
+def _command(tasks: Tasks) -> str:
+    words = ["lm_eval", "--model_args", "pretrained=MODEL", "--include_path", str(tasks.folder)]
+    words += ["--tasks", ",".join(tasks.names), "--log_samples", "--output_path", "logs"]
+    if tasks.runs_code:
+        return f"HF_ALLOW_CODE_EVAL=1 {shlex.join(words)} --confirm_run_unsafe_code"
+    return shlex.join(words)
 
 
 def _check_labels(labels: str) -> None:

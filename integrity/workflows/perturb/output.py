@@ -1,6 +1,7 @@
 """Writes twins in their benchmark's layout, and a table that leads back to the originals."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,13 @@ from integrity.benchmark.item import Benchmark, BenchmarkFile, Item
 from integrity.benchmark.twins import ORIGINAL_ID_FIELD, originals_path
 from integrity.errors import InputError
 from integrity.files import replacing_folder
+from integrity.formatting import count
 from integrity.records.read import read_records
 from integrity.records.write import SUFFIXES, suffix_of, write_records
 from integrity.workflows.perturb.twins import Twin
+
+# A spreadsheet computes a cell that starts with one of these signs, unless the cell is a plain number.
+_FORMULA = re.compile(r"\s*(?![-+][\d.,]+%?\s*$)[-+=@].", re.DOTALL)
 
 
 def write_twins(benchmark: Benchmark, twins_by_file: Sequence[list[Twin]], target: Path) -> list[str]:
@@ -42,6 +47,24 @@ def write_originals(twins: Sequence[Twin], twin_ids: Sequence[str], left_out: di
     path = originals_path(target)
     write_records(path, rows)
     return path
+
+
+def formula_warnings(twins_by_file: Sequence[list[Twin]], benchmark: Benchmark, target: Path) -> list[str]:
+    """Warn of cells that a spreadsheet would compute. They are not escaped, since a harness must read them unchanged."""
+    cells = [
+        value
+        for file, twins in zip(benchmark.files, twins_by_file, strict=True)
+        if suffix_of(Path(file.path or "") if target.is_dir() else target) in (".csv", ".tsv")
+        for twin in twins
+        for value in twin.record.values()
+        if isinstance(value, str) and _FORMULA.match(value)
+    ]
+    if not cells:
+        return []
+    return [
+        f"{target}: a spreadsheet would take {count(len(cells), 'cell')} for formulas, such as {cells[0][:40]!r}. "
+        "They are written unchanged for the harness, so import the file as text, or write JSON Lines."
+    ]
 
 
 def _write_folder(

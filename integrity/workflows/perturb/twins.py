@@ -6,10 +6,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from corpora_adapters.record_text import text_of
-from integrity.benchmark.fields import Fields
+from integrity.benchmark.fields import Fields, value_at
 from integrity.benchmark.item import Benchmark, BenchmarkFile, Item
 from integrity.benchmark.options import with_options_apart
 from integrity.workflows.perturb.choices import new_order, reordered_record
+from integrity.workflows.perturb.code import Problem, code_renamer, problem_of
 from integrity.workflows.perturb.cross_references import refuse_cross_references
 from integrity.workflows.perturb.keys import letter_at, position_of
 from integrity.workflows.perturb.names import name_swapper
@@ -23,7 +24,7 @@ class Twin(NamedTuple):
     """It keeps its original's id."""
     record: dict[str, Any]
     changes: tuple[str, ...]
-    """What was changed: "choices", "labels" or "names"."""
+    """What was changed: "choices", "labels", "names" or "code"."""
 
 
 def make_twins(benchmark: Benchmark, seed: int, labels: str | None) -> tuple[list[list[Twin]], dict[str, str]]:
@@ -41,7 +42,7 @@ def make_twins(benchmark: Benchmark, seed: int, labels: str | None) -> tuple[lis
             rng = Random(f"{seed}/{item.id}")
             try:
                 _refuse_unsafe_layout(item, file, fields)
-                twins.append(_twin_of(with_options_apart(item), record, fields, rng, labels))
+                twins.append(_twin_of(item, record, fields, rng, labels))
             except UnsafeError as reason:
                 left_out[item.id] = str(reason)
         twins_by_file.append(twins)
@@ -69,8 +70,11 @@ def _answers_are_texts(records: Sequence[dict[str, Any]], items: Sequence[Item],
 
 
 def _twin_of(item: Item, record: dict[str, Any], fields: Fields, rng: Random, labels: str | None) -> Twin:
-    """Reorder the choices, if there are any, and then swap the names. Without choices, the names must be swapped."""
-    item = _with_label(item)
+    """Rename in a programming problem. In any other item, reorder the choices, swap people's names, or do both."""
+    prompt = value_at(record, fields.question or "")
+    if not item.choices and isinstance(prompt, str) and (problem := problem_of(prompt, raw_solution(record, fields))):
+        return _with_code_renamed(item, record, fields, problem, rng)
+    item = with_choices_and_label(item)
     twin = Twin(item, record, changes=())
     if item.choices:
         twin = _with_choices_reordered(twin, fields, rng, labels)
@@ -87,8 +91,24 @@ def _twin_of(item: Item, record: dict[str, Any], fields: Fields, rng: Random, la
     )
 
 
-def _with_label(item: Item) -> Item:
-    """Find the right choice's letter where the choices stand inside the question and the answer is given in words."""
+def raw_solution(record: dict[str, Any], fields: Fields) -> str:
+    """Return a record's solution as it is written, with the indentation that it may start with."""
+    solution = value_at(record, fields.solution or fields.answer or "")
+    return solution if isinstance(solution, str) else ""
+
+
+def _with_code_renamed(item: Item, record: dict[str, Any], fields: Fields, problem: Problem, rng: Random) -> Twin:
+    rename = code_renamer(problem, (value for key, value in record.items() if key != fields.id), rng)
+    return Twin(
+        item=item._replace(question=rename(item.question), answer=rename(item.answer)),
+        record={key: value if key == fields.id else _edited(value, rename) for key, value in record.items()},
+        changes=("code",),
+    )
+
+
+def with_choices_and_label(item: Item) -> Item:
+    """Set apart the choices that stand inside a question, and find the right one's letter if it is given in words."""
+    item = with_options_apart(item)
     choices = [choice.lower() for choice in item.choices]
     if item.label or item.answer.lower() not in choices:
         return item
