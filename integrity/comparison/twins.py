@@ -1,6 +1,6 @@
 """Tests whether a system's score falls more from the original items to their perturbed twins than a reference's does.
 
-Twins may be harder for every system, so a drop by itself proves nothing.
+Twins may be harder for every system, so a drop by itself proves nothing. If lower is better, a rise is a drop.
 """
 
 import dataclasses
@@ -50,7 +50,7 @@ def _uncorrected_drop(
         else:
             reference = None
 
-    drops = (on_originals - twins[name])[usable]
+    drops = paired.direction * (on_originals - twins[name])[usable]
     groups = paired.groups_of(usable)
     if groups is None and is_binary(on_originals) and is_binary(twins[name][usable]):
         drop_p = mcnemar(int((drops > 0).sum()), int((drops < 0).sum()))
@@ -72,7 +72,7 @@ def _uncorrected_drop(
     if reference is None:
         return drop
 
-    reference_drops = (references[reference] - twins[reference])[usable]
+    reference_drops = paired.direction * (references[reference] - twins[reference])[usable]
     excess = mean(drops - reference_drops, groups)
     low, high = excess.interval(paired.settings.alpha)
     return dataclasses.replace(

@@ -12,7 +12,7 @@ from integrity.benchmark.item import Benchmark, Item
 from integrity.benchmark.twins import ORIGINAL_ID_FIELD, ORIGINALS_TASK_SUFFIX, TWINS_TASK_SUFFIX
 from integrity.files import printable, write_bytes
 from integrity.records.write import write_records
-from integrity.workflows.perturb.prompts import Grading, grading_of, posed
+from integrity.workflows.perturb.prompts import Grading, grading_of, posed, template_of
 from integrity.workflows.perturb.twins import Twin, with_choices_and_label
 
 _MOST_NEW_TOKENS = {Grading.NUMBER: 256, Grading.TEXT: 64, Grading.TESTS: 1024}
@@ -79,7 +79,7 @@ def write_tasks(
             # lm-eval starts a relative path at the folder that it is run from, and takes the path as a pattern.
             "dataset_kwargs": {"data_files": {"test": printable(glob.escape(str(data_path.resolve())))}},
             "test_split": "test",
-            "doc_to_text": "prompt",
+            "doc_to_text": template_of(grading, [*original_rows, *twin_rows]),
             "doc_to_target": "target",
             **scoring,
             "metadata": {"version": 1.0},

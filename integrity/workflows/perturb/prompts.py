@@ -1,6 +1,6 @@
-"""Poses items to a model: the prompt for each, and what counts as the right reply.
+"""Poses items to a model: the parts of each one's prompt, and what counts as the right reply.
 
-A twin and its original go through the same function, so their prompts differ only where the twin was changed.
+A twin and its original go through the same function and template, so their prompts differ only where the twin does.
 """
 
 import enum
@@ -16,6 +16,8 @@ from integrity.workflows.perturb.code import problem_of, texts_in
 from integrity.workflows.perturb.keys import position_of
 from integrity.workflows.perturb.twins import Twin, raw_solution
 
+# The choices stand in the prompt. Scored one at a time, as lm-eval does ARC's, their order would never be seen.
+_CHOICES_TEMPLATE = "{% for choice in choices %}{{labels[loop.index0]}}. {{choice}}\n{% endfor %}"
 _NUMBER = re.compile(r"-?\$?\d[\d,]*(\.\d+)?")
 _LONGEST_ANSWER_CHARACTERS = 80  # No model writes a longer answer letter for letter.
 
@@ -43,29 +45,34 @@ def grading_of(twins: Sequence[Twin]) -> Grading:
     return Grading.NUMBER if are_numbers else Grading.TEXT
 
 
+def template_of(grading: Grading, rows: Sequence[dict[str, Any]]) -> str:
+    """Return the Jinja template that makes a prompt of each of these rows."""
+    if grading is Grading.TESTS:
+        return "{{prompt}}"
+    context = "{{context}}\n" if any(row["context"] for row in rows) else ""
+    choices = _CHOICES_TEMPLATE if any(row["choices"] for row in rows) else ""
+    return context + "Question: {{question}}\n" + choices + "Answer:"
+
+
 def posed(
     item: Item, record: dict[str, Any], fields: Fields, grading: Grading, labels: str | None
 ) -> dict[str, Any] | None:
-    """Return an item's `prompt` and `target`, or None if it cannot be scored in this way."""
+    """Return an item's row in a task, or None if it cannot be scored in this way."""
     if grading is Grading.TESTS:
         return _posed_problem(item, record, fields)
     if item.further_prompts and fields.has_turns:
         return None
-    lines = [*filter(None, [item.context]), f"Question: {item.question.strip()}"]
+    shown_labels = list(labels or string.ascii_uppercase)[: len(item.choices)]
+    row = {"context": item.context, "choices": item.choices, "labels": shown_labels}
     if not item.choices:
         answer = _short_answer(item)
         is_gradable = _NUMBER.fullmatch(answer) if grading is Grading.NUMBER else grading is Grading.TEXT and answer
-        return {"prompt": "\n".join([*lines, "Answer:"]), "target": answer} if is_gradable else None
+        return row | {"target": answer} if is_gradable else None
 
-    shown_labels = list(labels or string.ascii_uppercase)[: len(item.choices)]
     if not item.label or item.other_answers or len(shown_labels) < len(item.choices) or grading is Grading.NUMBER:
         return None
-    # The choices stand in the prompt. Scored one at a time, as lm-eval does ARC's, their order would never be seen.
-    lines += [f"{label}. {choice}" for label, choice in zip(shown_labels, item.choices, strict=True)]
-    prompt = "\n".join([*lines, "Answer:"])
-    if grading is Grading.CHOICE:
-        return {"prompt": prompt, "labels": shown_labels, "target": position_of(item.label)}
-    return {"prompt": prompt, "target": shown_labels[position_of(item.label)]}
+    position = position_of(item.label)
+    return row | {"target": position if grading is Grading.CHOICE else shown_labels[position]}
 
 
 def _short_answer(item: Item) -> str:

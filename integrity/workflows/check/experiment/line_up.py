@@ -14,6 +14,7 @@ from integrity.comparison.columns import groups_of
 from integrity.comparison.items import ItemScores, benchmark_side, matching_ids
 from integrity.comparison.remarks import Remarks
 from integrity.comparison.scales import to_one_scale
+from integrity.comparison.twin_runs import own_prompts
 from integrity.errors import InputError
 from integrity.scores.columns import column_named, columns_of
 from integrity.scores.join import Side, join
@@ -72,6 +73,7 @@ def line_up_scores(manifest: ExperimentManifest, name: str, remarks: Remarks) ->
         benchmark=benchmark,
         grouped_by=grouped_by,
         groups=groups,
+        lower_is_better=dataset.lower_is_better or any(file.rows.lower_is_better for file in files),
     )
 
 
@@ -92,18 +94,22 @@ def _in_order_of(anchor: ItemScores, scored_runs: Sequence[tuple[Run, ItemScores
     """Stack one system's runs in the anchor's order of items. A run that repeats another counts as a further seed."""
     statistics = np.full((len(anchor.rows), len(scored_runs), anchor.statistics.shape[1]), np.nan)
     runs = []
+    sent = defaultdict(set)
     occurrences: Counter[tuple[str, str, str]] = Counter()
     for column, (run, scores) in enumerate(scored_runs):
         anchor_ids = matching_ids(scores, anchor, remarks)
         source_rows = [scores.rows[item_id] for item_id in anchor_ids]
         target_rows = [anchor.rows[anchor_id] for anchor_id in anchor_ids.values()]
         statistics[target_rows, column] = scores.statistics[source_rows]
+        for item_id, prompt in own_prompts(scores.system).items():
+            if prompt and item_id in anchor_ids:
+                sent[anchor_ids[item_id]].add(prompt)
         levels = (run.seed, run.prompt, run.shots_seed)
         occurrences[levels] += 1
         if occurrences[levels] > 1:
             run = dataclasses.replace(run, seed=f"{run.seed} (run {occurrences[levels]})".lstrip())
         runs.append(run)
-    return SystemScores(runs, statistics)
+    return SystemScores(runs, statistics, dict(sent))
 
 
 def _items_and_records(

@@ -110,8 +110,7 @@ class Experiment:
         if not mask.any():
             return None
         alpha = self.manifest.significance.alpha
-        lower_is_better = self.manifest.datasets[dataset].lower_is_better
-        return measure_gain(dataset, scores, a, b, mask=mask, alpha=alpha, lower_is_better=lower_is_better)
+        return measure_gain(dataset, scores, a, b, mask=mask, alpha=alpha, lower_is_better=scores.lower_is_better)
 
     @functools.cached_property
     def gains(self) -> dict[tuple[str, str, str], Gain]:

@@ -6,7 +6,7 @@ something in which runs differ (seed, prompt or order of examples), and a *level
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -59,6 +59,7 @@ class SystemScores:
 
     runs: list[Run]
     statistics: Values  # Items x runs x statistics, with NaN where a run lacks an item.
+    sent: dict[str, set[str]] = field(default_factory=dict)  # Each item's logged prompts, without worked examples.
 
     @property
     def is_scored(self) -> Values:
@@ -103,6 +104,7 @@ class DatasetScores:
     benchmark: Benchmark | None = None  # The data set's file, if the manifest names one.
     grouped_by: str = ""  # What items share if they are not independent, such as "document".
     groups: Values | None = None  # The number of each item's group.
+    lower_is_better: bool = False  # As the manifest or the logs say.
 
     def score(self, statistics: Values, mask: Values) -> float:
         """Compute the metric from items x statistics, over the items that `mask` selects."""

@@ -59,6 +59,12 @@ def read_score_files(manifest: ExperimentManifest, dataset_name: str, remarks: R
 
 
 def _chosen_system(systems: list[System], spec: RunSpec, where: str) -> System:
+    tasks = dict.fromkeys(system.task or system.setup.task for system in systems)
+    if spec.task or any(system.task for system in systems):
+        task = spec.task or spec.dataset
+        if task not in tasks:
+            raise InputError(f"{where} has no task {task!r}; choose with `task`. {unknown_name_remedy(task, tasks)}")
+        systems = [system for system in systems if task == (system.task or system.setup.task)]
     by_name = {system.name: system for system in systems}
     if len(by_name) == 1 and not spec.name:
         return systems[0]

@@ -13,11 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from integrity.comparison.twin_runs import named_originals, task_of_twins
 from integrity.errors import InputError
 from integrity.files import printable, write_bytes
 from integrity.findings.results import Drafted
 from integrity.registry.store import Registry
 from integrity.scores.columns import columns_of
+from integrity.scores.headline import figure_of
 from integrity.workflows.check.experiment_manifest.logged_runs import LoggedRun, logged_runs
 from integrity.workflows.check.experiment_manifest.schema import FORMAT_VERSION, REVIEWER_PROBES
 
@@ -55,16 +57,17 @@ def draft_manifest(path: Path, logs: Path, registry: Registry) -> Drafted:
         raise InputError(f"{logs}: holds no per-item scores. Give a folder of score tables or of a harness's logs.")
     systems = list(dict.fromkeys(run.system for run in runs))
     datasets = list(dict.fromkeys(run.dataset for run in runs))
+    controls = _controls(runs)
 
     lines = [
         "# Fill in the commented keys, then run `integrity check` on this file.",
         f"format_version = {FORMAT_VERSION}",
-        *_claim_table(runs),
+        *_claim_table([run for run in runs if run.dataset not in controls]),
     ]
     for system in systems:
         lines += _system_table(system, [run for run in runs if run.system == system], registry)
     for dataset in datasets:
-        lines += _dataset_table(dataset, registry)
+        lines += _dataset_table(dataset, controls.get(dataset), registry)
     lines += _prompt_tables(runs)
     lines += _run_tables(runs, path.parent)
     lines += ["", "[significance]"]
@@ -75,6 +78,14 @@ def draft_manifest(path: Path, logs: Path, registry: Registry) -> Drafted:
     return Drafted(manifest=path, systems=systems, datasets=datasets, runs=len(runs), warnings=warnings)
 
 
+def _controls(runs: Sequence[LoggedRun]) -> dict[str, str]:
+    """Map each data set of perturbed twins to that of their originals."""
+    scores = {run.dataset: run.scores for run in runs if not run.where}
+    originals = {name: system for name, system in scores.items() if not named_originals(system)}
+    tasks = {name: task_of_twins(system, name, originals) for name, system in scores.items() if name not in originals}
+    return {name: task for name, task in tasks.items() if task}
+
+
 def _claim_table(runs: Sequence[LoggedRun]) -> Iterator[str]:
     """Guess the claim: that the best system on the data set with the most systems beats the others."""
     evaluated = dict.fromkeys((run.system, run.dataset) for run in runs)
@@ -83,8 +94,8 @@ def _claim_table(runs: Sequence[LoggedRun]) -> Iterator[str]:
     scores_by_system = defaultdict(list)
     for run in runs:
         if run.dataset == main_dataset:
-            totals = np.nansum(run.scores.statistics, axis=0)
-            scores_by_system[run.system].append(float(run.scores.function(totals)))
+            direction = -1 if run.scores.lower_is_better else 1
+            scores_by_system[run.system].append(direction * figure_of(run.scores))
     best, *baselines = sorted(scores_by_system, key=lambda system: -np.mean(scores_by_system[system]))
     shared_datasets = [
         dataset for dataset in systems_per_dataset if all((system, dataset) in evaluated for system in scores_by_system)
@@ -132,8 +143,9 @@ def _has_seed(run: LoggedRun) -> bool:
     return run.seed is not None or (is_table and "seed" in columns_of(run.scores.records))
 
 
-def _dataset_table(name: str, registry: Registry) -> Iterator[str]:
+def _dataset_table(name: str, control_for: str | None, registry: Registry) -> Iterator[str]:
     yield from _header("datasets", name)
+    yield from _assignments({"control_for": control_for})
     if registered := registry.benchmarks.task(name):
         yield from _assignments({"benchmark": registered.id})
     else:
@@ -150,13 +162,14 @@ def _prompt_tables(runs: Sequence[LoggedRun]) -> Iterator[str]:
 
 
 def _run_tables(runs: Sequence[LoggedRun], manifest_folder: Path) -> Iterator[str]:
-    runs_per_file = Counter(run.path for run in runs)
+    runs_per_file = Counter((run.path, run.scores.task) for run in runs)
     for run in runs:
         values = {
             "system": run.system,
             "dataset": run.dataset,
             "scores": Path(os.path.relpath(run.path, manifest_folder)).as_posix(),
-            "name": run.scores.name if runs_per_file[run.path] > 1 else None,
+            "name": run.scores.name if runs_per_file[run.path, run.scores.task] > 1 else None,
+            "task": run.scores.task,
             "where": run.where,
             "seed": run.seed,
         }

@@ -31,7 +31,6 @@ def logged_runs(folder: Path, warnings: list[str]) -> Iterator[LoggedRun]:
     """Yield each run in the folder once. A file that cannot be read adds to `warnings` and is left out."""
     # A harness's run is reached both through its results file and through its samples. The first way counts.
     seen_tasks = set()
-    seen_sources = set()
     for path in score_files(folder):
         try:
             systems = load_systems([path], ReadOptions(reserved=_DATASET_COLUMNS), warnings)
@@ -39,11 +38,11 @@ def logged_runs(folder: Path, warnings: list[str]) -> Iterator[LoggedRun]:
             warnings.append(f"left out {error}")
             continue
         for scores in systems:
-            task = (scores.source, scores.name, scores.setup.task)
-            if task in seen_tasks or (str(path.parent), scores.name) in seen_sources:
+            task = (scores.source, scores.name, scores.task or scores.setup.task)
+            if task in seen_tasks or (str(path.parent), scores.name, scores.setup.task) in seen_tasks:
                 continue
             seen_tasks.add(task)
-            seen_sources.add((scores.source, scores.name))
+            seen_tasks.update((scores.source, scores.name, subject) for subject in scores.subjects)
             yield from _runs_of(path, scores)
 
 
@@ -57,7 +56,7 @@ def _runs_of(path: Path, scores: System) -> Iterator[LoggedRun]:
     else:  # The file names its systems, as in a gsm8k.csv with a column for each.
         system = scores.name
         dataset_from_path = stem_without_seed
-    default_dataset = scores.setup.task or dataset_from_path or "test"
+    default_dataset = scores.task or scores.setup.task or dataset_from_path or "test"
 
     seed = None
     dataset_column = None

@@ -99,6 +99,7 @@ class RunSpec:
     dataset: str
     scores: tuple[Path, ...] = ()
     name: str = ""
+    task: str = ""
     where: dict[str, str] = field(default_factory=dict)
     seed: tuple[str, ...] = ()
     prompt: tuple[str, ...] = ()

@@ -10,12 +10,14 @@ from integrity import dates
 from integrity.benchmark.twins import ORIGINAL_ID_FIELD, originals_path
 from integrity.comparison import slices
 from integrity.comparison.columns import column_values, field_of
+from integrity.comparison.twin_runs import UNCHANGED_PROMPTS_REMEDY, is_no_control
 from integrity.findings.results import Finding, Status, finding
 from integrity.records.names import name_key
 from integrity.registry.verdict import model_dates
 from integrity.stats.estimate import Values
 from integrity.workflows.check.experiment.contamination.dating import models_of, publication_of, rests_on_stated_dates
 from integrity.workflows.check.experiment.loaded import Experiment
+from integrity.workflows.check.experiment_manifest.schema import RunSpec
 
 _MIN_SLICE_ITEMS = 20  # Fewer items than this say too little to count as a control.
 
@@ -38,6 +40,7 @@ def judge_controls(
     opening = f"{system} on {dataset}: its data is closed, and"
     controls = [name for name, spec in experiment.manifest.datasets.items() if spec.control_for == dataset]
     findings = []
+    refusals = []
     unseen = {}
     for candidate in (dataset, *controls):
         if not experiment.has_scores(candidate, system):
@@ -50,12 +53,19 @@ def judge_controls(
             continue  # The test set's own scores, listed under another name, are no control.
         else:
             is_newer = is_newer & ~_repeated_items(experiment, candidate, dataset)
+        is_unchanged = _unchanged_prompts(experiment, system, candidate, dataset)
+        if is_no_control(int(is_unchanged.sum()), len(is_unchanged)):
+            detail = f"{is_unchanged.sum():,} of the {len(is_unchanged):,} items of {candidate} were sent the same prompt"
+            refusals.append(f"{opening} {detail} as their originals, so they are no control. {UNCHANGED_PROMPTS_REMEDY}")
+            continue
+        is_usable = is_usable & ~is_unchanged
         unseen_slice = _newer_slice(experiment, system, candidate, is_usable & is_newer, newer_than)
         unseen_slice = unseen_slice or _perturbed_slice(experiment, candidate, is_usable)
         if unseen_slice:
             unseen[candidate] = unseen_slice.mask
             findings.append(finding(unseen_slice.status, f"{opening} {unseen_slice.reason}"))
-    if not unseen:
+    findings += [finding(Status.WARN if unseen else Status.FAIL, refusal) for refusal in refusals]
+    if not unseen and not refusals:
         detail = (
             f"{opening} it has no slice of {_MIN_SLICE_ITEMS} post-cutoff or perturbed items; "
             "add a data set with `control_for`, or a `date_column`"
@@ -74,22 +84,43 @@ def _newer_slice(
 
 
 def _perturbed_slice(experiment: Experiment, dataset: str, mask: Values) -> _UnseenSlice | None:
-    if mask.sum() < _MIN_SLICE_ITEMS:
-        return None
-    opening = f"{dataset} are {mask.sum():,}"
-    if _is_made_by_perturb(experiment, dataset):
-        return _UnseenSlice(mask, Status.PASS, f"{opening} perturbed twins")
-    if perturbation := experiment.manifest.datasets[dataset].perturbation:
-        return _UnseenSlice(mask, Status.MANUAL, f"{opening} stated to be perturbed (\u201c{perturbation}\u201d)")
+    twins = mask & _twins(experiment, dataset)
+    if twins.sum() >= _MIN_SLICE_ITEMS:
+        return _UnseenSlice(twins, Status.PASS, f"{dataset} are {twins.sum():,} perturbed twins")
+    perturbation = experiment.manifest.datasets[dataset].perturbation
+    if perturbation and mask.sum() >= _MIN_SLICE_ITEMS:
+        reason = f"{dataset} are {mask.sum():,} stated to be perturbed (\u201c{perturbation}\u201d)"
+        return _UnseenSlice(mask, Status.MANUAL, reason)
     return None
 
 
-def _is_made_by_perturb(experiment: Experiment, dataset: str) -> bool:
-    """Whether the items name their originals, in a field or in the file that `perturb` writes beside them."""
-    if any(field_of(record, ORIGINAL_ID_FIELD) is not None for record in experiment.scores[dataset].records):
-        return True
+def _twins(experiment: Experiment, dataset: str) -> Values:
+    """Mark the items that name their originals, in a field or in the file that `perturb` writes beside them."""
     file = experiment.manifest.datasets[dataset].file
-    return file is not None and originals_path(file).exists()
+    has_table = file is not None and originals_path(file).exists()
+    records = experiment.scores[dataset].records
+    return np.array([has_table or field_of(record, ORIGINAL_ID_FIELD) not in (None, "") for record in records])
+
+
+def _unchanged_prompts(experiment: Experiment, system: str, candidate: str, dataset: str) -> Values:
+    """Mark the candidate's items for which the system was sent just what it was sent for an original item."""
+    spec = experiment.manifest.datasets[candidate]
+    if candidate != dataset:
+        originals = [dataset]
+    elif spec.perturbation or _twins(experiment, candidate).any():  # A claim rests on the twins themselves.
+        originals = [name for name in experiment.scores if name != candidate and not _twins(experiment, name).any()]
+    else:
+        originals = []
+    sent_for_originals = {
+        prompt
+        for name in originals
+        if experiment.has_scores(name, system)
+        for prompts in experiment.scores[name].systems[system].sent.values()
+        for prompt in prompts
+    }
+    scores = experiment.scores[candidate]
+    sent = scores.systems[system].sent
+    return np.array([not sent_for_originals.isdisjoint(sent.get(item_id, ())) for item_id in scores.items.ids])
 
 
 def _repeated_items(experiment: Experiment, control: str, dataset: str) -> Values:
@@ -99,14 +130,19 @@ def _repeated_items(experiment: Experiment, control: str, dataset: str) -> Value
     return np.array([item_id in items.texts and name_key(items.texts[item_id]) in test_texts for item_id in items.ids])
 
 
-def _score_sources(experiment: Experiment, dataset: str) -> set[tuple[Path, str, str]]:
+def _score_sources(experiment: Experiment, dataset: str) -> set[tuple[Path, str, str, str]]:
     """Identify where a data set's scores come from: each file, with the system and the rows that are taken from it."""
     return {
-        (path.resolve(), run.name, str(run.where))
+        (path.resolve(), run.name, _task_of(experiment, run), str(run.where))
         for run in experiment.manifest.runs
         if run.dataset == dataset
         for path in run.scores
     }
+
+
+def _task_of(experiment: Experiment, run: RunSpec) -> str:
+    """Name the task that is taken from a run's files, which may hold several."""
+    return run.task or next((logged.setup.task for logged in experiment.runs_of(run.system, run.dataset)), "")
 
 
 def _newer_items(experiment: Experiment, system: str, dataset: str) -> tuple[Values, str]:
