@@ -131,7 +131,7 @@ def _lead_by_prompt(experiment: Experiment, gain: Gain) -> dict[str, float]:
     mask = scores.scored_by_all(gain.a, gain.b)
     ours = _score_by_level(scores, gain.a, "prompt", mask)
     theirs = _score_by_level(scores, gain.b, "prompt", mask)
-    sign = -1 if experiment.manifest.datasets[gain.dataset].lower_is_better else 1
+    sign = -1 if experiment.scores[gain.dataset].lower_is_better else 1
     return {
         prompt: sign * (ours.get(prompt, gain.score_a) - theirs.get(prompt, gain.score_b)) for prompt in ours | theirs
     }

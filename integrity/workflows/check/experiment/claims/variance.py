@@ -108,7 +108,7 @@ def _best_scores(experiment: Experiment, system: str, dataset: str) -> Iterator[
     """Yield each way of picking a best result, such as "the best of 3 seeds", with the score that it gives."""
     scores = experiment.scores[dataset]
     system_scores = scores.systems[system]
-    best = min if experiment.manifest.datasets[dataset].lower_is_better else max
+    best = min if experiment.scores[dataset].lower_is_better else max
     candidates = {
         "example orders": list(system_scores.by_level("shots_seed").values()),
         "prompts": list(system_scores.by_level("prompt").values()),
