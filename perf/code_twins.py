@@ -58,7 +58,7 @@ def measure(benchmark: Path, folder: Path) -> int:
     broken = [id_ for id_ in failing if passes(originals[id_], original_solutions[id_])]
     unchanged = sum(row["prompt"] == originals[id_]["prompt"] for id_, row in twins.items())
 
-    print(f"{benchmark.name}: {result.twins} twins of {len(original_solutions)} items, {len(twins)} of them in the task")
+    print(f"{benchmark.name}: {result.twins} twins of {len(original_solutions)} items, {len(twins)} in the task")
     print(f"  {len(twins) - len(failing)} pass, and {unchanged} have their original's prompt")
     print(f"  fail: {failing}, of which the original passes: {broken}")
     for reason, items in Counter(result.left_out.values()).most_common():

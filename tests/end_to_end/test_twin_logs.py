@@ -45,7 +45,9 @@ def put_run(folder, model, docs_by_task, is_right, *, shows_choices=True, shots=
         put(folder / model / f"samples_{task}_{TIME}.jsonl", lines(rows))
         means[task] = {"acc,none": sum(row["acc"] for row in rows) / len(rows)}
     configs = {task: {"num_fewshot": shots} for task in means}
-    put(folder / model / f"results_{TIME}.json", json.dumps({"results": means, "configs": configs, "model_name": model}))
+    put(
+        folder / model / f"results_{TIME}.json", json.dumps({"results": means, "configs": configs, "model_name": model})
+    )
 
 
 def put_both_runs(folder, docs_by_task, **options):
@@ -113,7 +115,9 @@ def test_items_without_a_short_answer_get_twins_and_no_task(tmp_path):
 )
 def test_cells_that_a_spreadsheet_would_compute_are_kept_and_warned_of(cli, tmp_path, choice, output, warns):
     put(tmp_path / "quiz.csv", f"question,A,B,C,answer\nWhich is a sum?,{choice},two,three,A\n")
-    assert ("a spreadsheet would take 1 cell" in " ".join(cli("perturb", "quiz.csv", "-o", output).err.split())) is warns
+    assert (
+        "a spreadsheet would take 1 cell" in " ".join(cli("perturb", "quiz.csv", "-o", output).err.split())
+    ) is warns
     assert re.search(rf'[,"]{re.escape(choice)}[,"]', (tmp_path / output).read_text())
 
 

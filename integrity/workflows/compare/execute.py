@@ -12,10 +12,11 @@ from integrity.comparison.standings import standings
 from integrity.comparison.to_report import scores_to_report
 from integrity.comparison.twins import twin_drops
 from integrity.workflows.compare.caveats import slicing_caveats
-from integrity.workflows.compare.controls import name_originals, reference_per_item, reference_scores, twin_scores
+from integrity.workflows.compare.controls import reference_per_item, reference_scores
 from integrity.workflows.compare.pairing import pair_up
 from integrity.workflows.compare.request import Slicing, Sources
 from integrity.workflows.compare.systems import Systems, make_comparable
+from integrity.workflows.compare.twins import name_originals, twin_scores
 
 
 def analyse(systems: Systems, sources: Sources, slicing: Slicing, settings: Settings, remarks: Remarks) -> Analysis:

@@ -9,12 +9,11 @@ import numpy as np
 
 from integrity.comparison.remarks import Remarks, first_few
 from integrity.comparison.scales import to_one_scale
-from integrity.errors import InputError
-from integrity.records.names import name_key
 from integrity.scores.load import load_systems, select_systems
 from integrity.scores.system import System
 from integrity.scores.tasks import by_task, of_task
 from integrity.workflows.compare.request import Sources
+from integrity.workflows.compare.twins import set_twins_apart, twins_by_task
 
 _UNNAMED_METRIC = "score"  # A plain table's score column, which may hold any metric.
 
@@ -35,14 +34,15 @@ def load_by_task(sources: Sources, remarks: Remarks) -> dict[str, Systems]:
     scored = load_systems(sources.scores, sources.options, remarks.warnings)
     reference_names = [source for source in sources.references if _is_system_name(source)]
     reference_sources = [source for source in sources.references if not _is_system_name(source)]
-    named_references = _names_matching(scored, reference_names, "--reference")
     loaded_references = load_systems(reference_sources, sources.options, remarks.warnings)
-    twins = load_systems(sources.twins, sources.options, remarks.warnings)
+    given_twins = load_systems(sources.twins, sources.options, remarks.warnings)
+    scored, loaded_references, twins = set_twins_apart(scored, loaded_references, given_twins, remarks)
+    named_references = _names_matching(scored, reference_names, "--reference")
     named_targets = _names_matching(scored, sources.system_patterns, "--system")
 
-    scored_by_task = by_task(scored)
+    twins_of_task = twins_by_task(twins, scored)
     systems_by_task = {}
-    for task, of_one_task in scored_by_task.items():
+    for task, of_one_task in by_task(scored).items():
         by_name = {system.name: system for system in of_one_task}
         if named_targets:
             targets = [by_name[name] for name in named_targets if name in by_name]
@@ -52,7 +52,7 @@ def load_by_task(sources: Sources, remarks: Remarks) -> dict[str, Systems]:
             continue
         references = [by_name[name] for name in named_references if name in by_name]
         references += _references_of_task(loaded_references, targets)
-        systems_by_task[task] = Systems(targets, references, _twins_of_task(twins, task, list(scored_by_task)))
+        systems_by_task[task] = Systems(targets, references, twins_of_task[task])
     return systems_by_task
 
 
@@ -77,23 +77,6 @@ def _references_of_task(references: Sequence[System], targets: Sequence[System])
         name = f"{reference.name} (reference)" if has_namesake else reference.name
         copies.append(dataclasses.replace(reference, name=name, statistics=reference.statistics.copy()))
     return copies
-
-
-def _twins_of_task(twins: Sequence[System], task: str, tasks: Sequence[str]) -> list[System]:
-    """Return the runs on twins that belong to a task. Ids cannot tell, since each task may count its items from 0."""
-    if len(tasks) == 1:
-        return list(twins)
-    of_this_task = []
-    for run in twins:
-        named = [name for name in tasks if name_key(name) in name_key(run.setup.task or os.path.basename(run.source))]
-        if not named:
-            raise InputError(
-                f"--twins {run.source}: it is not clear of which task ({', '.join(tasks)}) these are the twins. "
-                "Put the task's name in theirs, or give the scores of one task."
-            )
-        if max(named, key=len) == task:
-            of_this_task.append(run)
-    return of_this_task
 
 
 def _is_system_name(source: Any) -> bool:

@@ -5,8 +5,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from integrity.benchmark.twins import ORIGINAL_ID_FIELD
 from integrity.comparison import twin_runs
 from integrity.comparison.columns import read_table

@@ -94,7 +94,9 @@ def _names_to_keep(node: ast.AST) -> list[str]:
             return [inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)]
         case ast.ClassDef(name=name, body=body):  # Its methods and variables are reached as attributes.
             methods = [inner.name for inner in body if isinstance(inner, _Function)]
-            rest = [inner for statement in body if not isinstance(statement, _Function) for inner in ast.walk(statement)]
+            rest = [
+                inner for statement in body if not isinstance(statement, _Function) for inner in ast.walk(statement)
+            ]
             return [name, *methods, *(inner.id for inner in rest if isinstance(inner, ast.Name))]
     return []
 

@@ -52,7 +52,9 @@ def name_swapper(item: Item, record_text: str, rng: Random) -> Callable[[str], s
     """Return a function that swaps the names in any of the item's texts. `record_text` is all of those together."""
     names = [word for word in dict.fromkeys(_WORD.findall(item.question)) if word in _substitutes()]
     if not names:
-        raise UnsafeError("it has no choices to reorder, no Python function to rename and no known person's name to swap")
+        raise UnsafeError(
+            "it has no choices to reorder, no Python function to rename and no known person's name to swap"
+        )
     _refuse_unsafe_item(item, names, record_text)
     record_words = set(_WORD.findall(record_text))
     for name in names:

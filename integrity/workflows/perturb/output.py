@@ -50,7 +50,7 @@ def write_originals(twins: Sequence[Twin], twin_ids: Sequence[str], left_out: di
 
 
 def formula_warnings(twins_by_file: Sequence[list[Twin]], benchmark: Benchmark, target: Path) -> list[str]:
-    """Warn of cells that a spreadsheet would compute. They are not escaped, since a harness must read them unchanged."""
+    """Warn of cells that a spreadsheet would compute. They are not escaped, since a harness reads them."""
     cells = [
         value
         for file, twins in zip(benchmark.files, twins_by_file, strict=True)

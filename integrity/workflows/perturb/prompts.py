@@ -69,7 +69,8 @@ def posed(
         is_gradable = _NUMBER.fullmatch(answer) if grading is Grading.NUMBER else grading is Grading.TEXT and answer
         return row | {"target": answer} if is_gradable else None
 
-    if not item.label or item.other_answers or len(shown_labels) < len(item.choices) or grading is Grading.NUMBER:
+    has_one_key = item.label and set(item.other_answers).isdisjoint(set(item.choices) - {item.answer})
+    if not has_one_key or len(shown_labels) < len(item.choices) or grading is Grading.NUMBER:
         return None
     position = position_of(item.label)
     return row | {"target": position if grading is Grading.CHOICE else shown_labels[position]}
