@@ -11,6 +11,7 @@ import integrity
 from tests.samples import lines, put
 
 TIME = "2026-01-02T03-04-05.678"
+LATER = "2026-01-03T03-04-05.678"
 WORDS = ["amber", "birch", "cedar", "dune", "elm", "fern", "gorse", "heath"]
 
 
@@ -31,7 +32,7 @@ def rows_of(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def put_run(folder, model, docs_by_task, is_right, *, shows_choices=True, shots=0):
+def put_run(folder, model, docs_by_task, is_right, *, shows_choices=True, shots=0, time=TIME):
     """Write what lm-eval would. Without `shows_choices`, each choice is scored by itself, as in its task for ARC."""
     means = {}
     for task, docs in docs_by_task.items():
@@ -42,11 +43,12 @@ def put_run(folder, model, docs_by_task, is_right, *, shows_choices=True, shots=
             requests = {f"gen_args_{n}": {"arg_0": prompt, "arg_1": text} for n, text in enumerate(doc["choices"])}
             score = float(is_right(task, int(re.search(r"\d+", doc["question"])[0])))
             rows.append({"doc_id": number, "doc": doc, "arguments": requests, "metrics": ["acc"], "acc": score})
-        put(folder / model / f"samples_{task}_{TIME}.jsonl", lines(rows))
+        put(folder / model / f"samples_{task}_{time}.jsonl", lines(rows))
         means[task] = {"acc,none": sum(row["acc"] for row in rows) / len(rows)}
     configs = {task: {"num_fewshot": shots} for task in means}
     put(
-        folder / model / f"results_{TIME}.json", json.dumps({"results": means, "configs": configs, "model_name": model})
+        folder / model / f"results_{time}.json",
+        json.dumps({"results": means, "configs": configs, "group_subtasks": {}, "model_name": model}),
     )
 
 
@@ -150,6 +152,19 @@ def test_one_run_may_hold_several_benchmarks_and_their_twins(tmp_path, names_twi
     assert len(analysis.tasks) == len(analysis.twins) == 2
     for drop in analysis.twins:
         assert_finds_the_parrot(drop)
+
+
+def test_twins_are_never_averaged_with_their_originals(tmp_path):
+    put_both_runs(tmp_path / "logs", docs_of(tmp_path, "quiz", quiz()))
+    analysis = integrity.compare(tmp_path / "logs", reference="honest", average="macro")
+    assert [(score.n, score.score) for score in analysis.scores] == [(48, 1)]
+
+
+def test_twins_may_be_a_later_run_in_the_same_folder(tmp_path):
+    for time, (task, docs) in zip((TIME, LATER), docs_of(tmp_path, "quiz", quiz()).items(), strict=True):
+        put_both_runs(tmp_path / "logs", {task: docs}, time=time)
+    (drop,) = integrity.compare(tmp_path / "logs", reference="honest").twins
+    assert_finds_the_parrot(drop)
 
 
 def test_if_lower_is_better_a_rise_on_twins_is_the_drop(tmp_path):

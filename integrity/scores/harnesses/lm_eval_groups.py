@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from integrity.benchmark.twins import ORIGINAL_ID_FIELD
 from integrity.scores.harnesses.lm_eval_rows import NO_FILTER, stated_figures
 from integrity.scores.harnesses.metadata import stated_fields
 from integrity.scores.headline import agrees
@@ -43,6 +44,9 @@ def into_benchmarks(
     """Pool the tasks that are subjects of one benchmark, and leave each other task a system of its own."""
     groups = stated_groups(results)
     ungrouped = [name for name in tasks if not any(name in members for members in groups.values())]
+    twins = [name for name in ungrouped if ORIGINAL_ID_FIELD in tasks[name].records[0]]
+    if len(twins) < len(ungrouped):  # Perturbed twins are no further subject of their originals' benchmark.
+        ungrouped = [name for name in ungrouped if name not in twins]
     if options.average and not groups and len({task.metric for task in tasks.values()}) == 1:
         groups = {shared_name(ungrouped) or "+".join(ungrouped): ungrouped}
     elif "group_subtasks" not in results or options.average:

@@ -90,7 +90,8 @@ def write_tasks(
 
 def _description(item: Item) -> dict[str, str]:
     """Give the fields by which `compare` joins a logged item to an audit, and selects it with `--where`."""
-    return {"question": item.question, "subject": item.subject}
+    # Some benchmarks begin each question with the word that the template adds.
+    return {"question": item.question.removeprefix("Question: "), "subject": item.subject}
 
 
 def _scoring(grading: Grading, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:

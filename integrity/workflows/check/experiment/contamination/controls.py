@@ -55,11 +55,9 @@ def judge_controls(
             is_newer = is_newer & ~_repeated_items(experiment, candidate, dataset)
         is_unchanged = _unchanged_prompts(experiment, system, candidate, dataset)
         if is_no_control(int(is_unchanged.sum()), len(is_unchanged)):
-            detail = (
-                f"{is_unchanged.sum():,} of the {len(is_unchanged):,} items of {candidate} were sent the same prompt"
-            )
             refusals.append(
-                f"{opening} {detail} as their originals, so they are no control. {UNCHANGED_PROMPTS_REMEDY}"
+                f"{opening} {is_unchanged.sum():,} of the {len(is_unchanged):,} items of {candidate} were sent the "
+                f"same prompt as their originals, so they are no control. {UNCHANGED_PROMPTS_REMEDY}"
             )
             continue
         is_usable = is_usable & ~is_unchanged
