@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 
+from integrity.benchmark.twins import ORIGINAL_ID_FIELD
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.by_content import pair_by_hash, pair_by_text
@@ -96,8 +97,14 @@ def _is_identifiable(system: System, target: System) -> bool:
     return bool(system.task or (target.task and system.texts and target.texts))
 
 
+def _is_on_twins(system: System) -> bool:
+    return bool(system.records) and ORIGINAL_ID_FIELD in system.records[0]
+
+
 def _share_items(first: System, second: System) -> bool:
     """Say whether half the items of the shorter system are in the other, by content or else by telling ids."""
+    if first.setup.task and second.setup.task and _is_on_twins(first) != _is_on_twins(second):
+        return False  # A perturbed twin may keep its original's question, and is another item all the same.
     enough = max(1, min(len(set(first.ids)), len(set(second.ids))) // 2)
     if len(pair_by_hash(first.hashes, second.hashes)) >= enough:
         return True
