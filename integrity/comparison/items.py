@@ -136,7 +136,7 @@ def _scores_by_prompt(system: System, kept_rows: Values, item_of_row: Values, re
 
 def _remark_on_repeats(name: str, ids: Sequence[str], rows_per_item: Values, remarks: Remarks) -> None:
     """Say that rows were averaged. Repeats of every item look planned, whereas repeats of only some may be a fault."""
-    repeated = [ids[item] for item in np.flatnonzero(rows_per_item > 1)]
+    repeated = [ids[item] for item in np.flatnonzero(rows_per_item > 1).tolist()]
     if not repeated:
         return
     message = (
