@@ -14,7 +14,7 @@ from integrity.benchmark.values import as_text
 from integrity.errors import InputError
 from integrity.records.read import RecordFile, read_records
 
-_CANARY_FIELDS = ("canary", "Canary", "canary_string", "Canary String", "canary_guid")
+CANARY_FIELDS = ("canary", "Canary", "canary_string", "Canary String", "canary_guid")
 _RECORDS_SEARCHED_FOR_CANARY_FIELDS = 50
 _QUOTED_CHARACTERS = 40
 _MARKDOWN_FENCE = "```"  # It closes a table that was copied from a page or a chat.
@@ -89,7 +89,7 @@ def _with_canaries(file: BenchmarkFile, document: Any) -> BenchmarkFile:
     """Collect the file's canary strings, and drop a record that holds nothing else."""
     wrappers = [document] if isinstance(document, dict) else []
     first_holders = [*wrappers, *file.records[:_RECORDS_SEARCHED_FOR_CANARY_FIELDS]]
-    names = [name for name in _CANARY_FIELDS if any(name in holder for holder in first_holders)]
+    names = [name for name in CANARY_FIELDS if any(name in holder for holder in first_holders)]
     if not names:
         return file
     values = (holder.get(name) for name in names for holder in (*wrappers, *file.records))

@@ -40,6 +40,15 @@ def check(
         int | None,
         typer.Option(metavar="RUNS", help="Say what to cut to fit so many.", rich_help_panel=_EXPERIMENT_PANEL),
     ] = None,
+    subset: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="A configuration to check. Repeatable.",
+            show_default="all of them",
+            rich_help_panel=_DATASET_PANEL,
+        ),
+    ] = None,
     config: Annotated[
         Path | None,
         typer.Option(
@@ -97,6 +106,7 @@ def check(
         corpus=as_paths(corpus or ()),
         model=model or (),
         group=group,
+        subset=subset or (),
         redact=redact,
         question=question,
         answer=answer,

@@ -2,8 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -35,6 +35,17 @@ _COUNTED_AS = {
 
 
 @dataclass(frozen=True)
+class Place:
+    """Where a record stands."""
+
+    file: str
+    row: int | None
+    """Its position in the file, from 0."""
+    id: str | None
+    """Its own id, if it has one."""
+
+
+@dataclass(frozen=True)
 class Finding:
     """One thing that a check found."""
 
@@ -48,6 +59,16 @@ class Finding:
     """What a baseline knows it by. It is made from content, so that it stays the same when rows move."""
     known: bool = False
     """Whether the baseline has it."""
+    waived: str | None = None
+    """The reason that was given for waiving this one finding."""
+    subset: str | None = None
+    """The configuration that it is in, unless it concerns several or the whole repository."""
+    file: str | None = None
+    """With `row` and `id`, the first of `places`."""
+    row: int | None = None
+    id: str | None = None
+    places: tuple[Place, ...] = ()
+    """The same as `rows`, as fields."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +141,8 @@ class Checked:
     """The sections of an experiment's report. A data set has none."""
     comparisons: tuple[Gain, ...] = ()
     """The comparisons on which an experiment's claims rest."""
+    subsets: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The number of items in each split of each configuration. In `splits` they are summed, each file once."""
 
 
 @dataclass(frozen=True)
@@ -134,15 +157,30 @@ class Drafted:
 
 
 def finding(
-    status: Status, detail: str, rows: Iterable[str] = (), texts: Iterable[str] = (), about: object = None
+    status: Status,
+    detail: str,
+    rows: Iterable[str] = (),
+    texts: Iterable[str] = (),
+    about: object = None,
+    places: Sequence[Place] = (),
 ) -> Finding:
-    """Make a finding with its key.
+    """Make a finding. `about` is what makes it the same finding in a later run, and is its detail by default."""
+    return Finding(
+        status=status,
+        detail=detail,
+        rows=tuple(rows),
+        texts=tuple(texts),
+        key=key_of(about or detail),
+        file=places[0].file if places else None,
+        row=places[0].row if places else None,
+        id=places[0].id if places else None,
+        places=tuple(places),
+    )
 
-    `about` is what makes it the same finding in a later run, and is its detail by default. The key is a hash of its
-    `ascii()`, so it must consist of plain values: an enum or a named tuple would give another key than its content.
-    """
-    key = hashlib.sha256(ascii(about or detail).encode()).hexdigest()[:_KEY_HEX_DIGITS]
-    return Finding(status=status, detail=detail, rows=tuple(rows), texts=tuple(texts), key=key)
+
+def key_of(about: object) -> str:
+    """Hash a value's `ascii()`. It must be plain: an enum or a named tuple would give another key than its content."""
+    return hashlib.sha256(ascii(about).encode()).hexdigest()[:_KEY_HEX_DIGITS]
 
 
 def outcome(findings: Iterable[Finding], sound: str, remedy: str) -> Check:

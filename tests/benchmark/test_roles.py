@@ -12,7 +12,7 @@ from integrity.benchmark.fields import Fields
 from integrity.benchmark.load import load
 from integrity.findings.results import Status
 from integrity.workflows.check.dataset.checks.structure import split_counts, unique_ids
-from integrity.workflows.check.dataset.contents import open_dataset
+from integrity.workflows.check.dataset.reading import open_repository
 from integrity.workflows.check.gate import Config
 from tests.benchmark.invented import (
     COUNT,
@@ -339,14 +339,14 @@ def test_perturb_refuses_what_it_cannot_change_safely(tmp_path, record, reason):
 
 def test_check_tells_conversations_apart_by_their_later_turns(tmp_path):
     put(tmp_path / "test.jsonl", lines([{"turns": [question(0), passage(n % 2)]} for n in range(3)]))
-    (repeated,) = open_dataset(tmp_path, Fields(), Config()).repeated_items
+    (repeated,) = open_repository(tmp_path, Fields(), Config()).datasets[0].repeated_items
     assert [row.number for row in repeated] == [0, 2]
 
 
 def test_check_counts_a_nested_record_and_its_id_once(tmp_path):
     put(tmp_path / "test.jsonl", lines([NESTED["marked answers"](n) for n in range(3)]))
     put(tmp_path / "README.md", "---\ndataset_info:\n  splits:\n  - name: test\n    num_examples: 3\n---\n")
-    dataset = open_dataset(tmp_path, Fields(), Config())
+    dataset = open_repository(tmp_path, Fields(), Config()).datasets[0]
     assert (split_counts(dataset).status, unique_ids(dataset).status) == (Status.PASS, Status.PASS)
 
 

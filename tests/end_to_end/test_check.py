@@ -15,7 +15,7 @@ from tests.samples import DATA, LEAK, lines, needs_data, put
 CARD = """---
 license: mit
 release_date: 2025-06-01
-extra_gated_prompt: Keep it out of training data.
+gated: true
 dataset_info: {splits: [{name: train, num_examples: 40}, {name: test, num_examples: 640}]}
 ---
 We collected the items from letters. Two labellers had an agreement of 0.9.
@@ -23,6 +23,7 @@ We collected the items from letters. Two labellers had an agreement of 0.9.
 CROISSANT = {
     "@context": {"a": "b"},
     "@type": "sc:Dataset",
+    "conformsTo": "http://mlcommons.org/croissant/1.0",
     "name": "n",
     "description": "d",
     "license": "mit",
@@ -163,7 +164,8 @@ FLAWS = {
 def test_a_sound_data_set_passes_every_check(tmp_path):
     result = integrity.check(put_dataset(tmp_path / "set"), corpus=[LEAK], model="gpt2", strict=True)
     check_ids = [check_id for check_id, _, _ in FLAWS.values()] + ["overlap", "cutoff"]
-    assert {check.id: check.status for check in result.checks} == dict.fromkeys(check_ids, "pass")
+    run = {check.id: check.status for check in result.checks if check.status != "not_run"}
+    assert run == dict.fromkeys(check_ids, "pass")
     assert result.passed
 
 
@@ -255,9 +257,9 @@ def test_the_card_declares_splits_in_any_of_its_forms(tmp_path, data_files, spli
     assert integrity.check(tmp_path).splits == splits
 
 
-def test_splits_go_by_the_last_telling_word_of_a_path(tmp_path):
+def test_splits_go_by_the_words_of_a_path(tmp_path):
     card = "---\ndataset_info: {splits: [{name: dev, num_examples: 2}]}\n---\n"
-    put_files(tmp_path, {"README.md": card, "eval/contest_dev": records("dev", 2)})
+    put_files(tmp_path, {"README.md": card, "contest/quiz_dev": records("dev", 2)})
     assert integrity.check(tmp_path).splits == {"validation": 2}
     assert checks_of(tmp_path)["split-counts"].status == "pass"
     assert integrity.check(put(tmp_path / "quiz.jsonl", lines(records("quiz", 3)))).splits == {"data": 3}
@@ -268,8 +270,8 @@ def test_splits_go_by_the_last_telling_word_of_a_path(tmp_path):
     [
         ("A quiz.", "set: holds no "),
         ("---\nlicense: [mit\n---\n", "its metadata is not YAML"),
-        ("---\nconfigs: [{data_files: gone.jsonl}]\n---\n", "no file matches gone.jsonl"),
-        ("---\nconfigs: [{data_files: ../outside.jsonl}]\n---\n", "no file matches ../outside.jsonl"),
+        ("---\nconfigs: [{data_files: gone.jsonl}]\n---\n", "no benchmark file matches gone.jsonl"),
+        ("---\nconfigs: [{data_files: ../outside.jsonl}]\n---\n", "../outside.jsonl lies outside the folder"),
     ],
 )
 def test_a_data_set_that_cannot_be_opened_is_refused_with_the_cause(tmp_path, card, message):

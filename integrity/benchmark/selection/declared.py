@@ -32,8 +32,11 @@ class Declaration(NamedTuple):
     entries: list[dict[str, Any]]
 
 
-def read_declaration(folder: Path, warnings: list[str]) -> Declaration | None:
-    """Return what the folder's card says of its files, or None if it has no card or the card does not say."""
+def read_declaration(folder: Path, warnings: list[str], name_if_lacking: str = "") -> Declaration | None:
+    """Return what the folder's card says of its files, or None if it has no card or the card does not say.
+
+    With `name_if_lacking`, a lone configuration may do without a name.
+    """
     standalone = folder / _STANDALONE_METADATA
     metadata = _read_standalone(standalone) if standalone.is_file() else {}
     path = standalone
@@ -42,6 +45,9 @@ def read_declaration(folder: Path, warnings: list[str]) -> Declaration | None:
         path, metadata = card.path or path, card.metadata
     # Older cards list only the names of their configurations.
     entries = [entry for entry in as_list(metadata.get("configs")) if not isinstance(entry, str | int)]
+    if name_if_lacking and len(entries) == 1 and isinstance(entries[0], dict) and "config_name" not in entries[0]:
+        warnings.append(f"{path}: `datasets` refuses an entry of `configs` that has no `config_name`. Add one.")
+        entries = [{"config_name": name_if_lacking, **entries[0]}]
     if not all(isinstance(entry, dict) and "config_name" in entry for entry in entries):
         raise InputError(f"{path}: each entry of `configs` needs a `config_name`. Mend the card, {_WAY_AROUND}.")
     return Declaration(path, entries) if entries else None

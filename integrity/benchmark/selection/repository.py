@@ -35,7 +35,7 @@ def resolve(folder: Path) -> Repository:
         return repository
 
     files, warnings = data_files(folder)
-    remaining = [file for file in _without_working_files(files) if not _is_set_aside(file.relative_to(folder))]
+    remaining = [file for file in _without_working_files(files) if not is_set_aside(file.relative_to(folder))]
     for inner in sorted({parent for file in remaining for parent in file.parents if folder in parent.parents}):
         is_unclaimed = any(inner in file.parents for file in remaining)
         if is_unclaimed and (described := _described_configurations(inner, repository.warnings)):
@@ -101,11 +101,11 @@ def _saved_configuration(folder: Path, split_names: Sequence[str]) -> Configurat
 def _files_in(folder: Path) -> list[Path]:
     with contextlib.suppress(InputError):  # It has none.
         files, _ = data_files(folder)
-        return [file for file in _without_working_files(files) if not _is_set_aside(file.relative_to(folder))]
+        return [file for file in _without_working_files(files) if not is_set_aside(file.relative_to(folder))]
     return []
 
 
-def _is_set_aside(path: Path) -> bool:
+def is_set_aside(path: Path) -> bool:
     """Say whether `datasets` passes a file over, as it does the copies in .ipynb_checkpoints."""
     return path.name == "config.json" or any(name.startswith((".", "__")) for name in path.parent.parts)
 

@@ -47,6 +47,6 @@ def _detail_cell(check: Check) -> str:
     first_findings = [
         wording.finding_text(finding)
         for finding in check.findings[:_MAX_FINDINGS_IN_A_CELL]
-        if finding.rows or finding.detail != check.detail
+        if finding.rows or finding.waived or finding.detail != check.detail
     ]
     return "; ".join([wording.check_text(check), *first_findings])

@@ -55,6 +55,8 @@ def sizes(result: Checked) -> str:
     listed = ", ".join(f"{name} {count:,}" for name, count in result.splits.items())
     if result.sections:
         return f"Scored items: {listed or 'none'}."
+    if len(result.subsets) > 1:
+        listed += f", in {len(result.subsets):,} configurations"
     return f"Records: {listed}. Rows count from 0."
 
 
@@ -77,6 +79,8 @@ def finding_text(finding: Finding) -> str:
         text += f" and {len(finding.rows) - _MAX_ROWS_NAMED:,} more"
     if finding.known:
         text += " (in the baseline)"
+    if finding.waived:
+        text += f" (waived: {finding.waived})"
     return one_line(text)
 
 
@@ -102,7 +106,7 @@ def _has_unequal_pair(finding: Finding) -> bool:
 
 def findings_add_to_detail(check: Check) -> bool:
     """Whether the findings are worth listing. A single one without rows is already the check's detail."""
-    return len(check.findings) > 1 or any(finding.rows for finding in check.findings)
+    return len(check.findings) > 1 or any(finding.rows or finding.waived for finding in check.findings)
 
 
 def _comparisons_table(result: Checked) -> Table | None:

@@ -46,6 +46,7 @@ def check(
     init: None = None,
     output: _AnyPath | Sequence[_AnyPath] | None = None,
     format: str | None = None,
+    subset: str | Sequence[str] = (),
 ) -> Checked: ...
 
 
@@ -69,6 +70,7 @@ def check(
     init: _AnyPath | None = None,
     output: _AnyPath | Sequence[_AnyPath] | None = None,
     format: str | None = None,
+    subset: str | Sequence[str] = (),
 ) -> Checked | Drafted:
     """Check whether a data set's folder, or the experiment in a TOML manifest, is fit to release.
 
@@ -92,10 +94,10 @@ def check(
     if _is_manifest(target):
         from integrity.workflows.check.experiment.checklist import check_experiment
 
-        if config or corpus or model or group or fields != Fields():
+        if config or corpus or model or group or subset or fields != Fields():
             raise InputError(
-                f"{target}: is an experiment, and --config, --corpus, --model, --group and the fields are for data "
-                "sets. Say these things in the manifest."
+                f"{target}: is an experiment, and --config, --corpus, --model, --group, --subset and the fields are "
+                "for data sets. Say these things in the manifest."
             )
         result = check_experiment(target, strict=strict, baseline=known_findings, registry=known_dates, budget=budget)
         _logger.info("Metrics: %s", result.fields or "none yet")
@@ -113,6 +115,7 @@ def check(
             corpus=corpus,
             models=as_tuple(model, split=True),
             group=group,
+            subset=subset,
             strict=strict,
             redact=redact,
         )

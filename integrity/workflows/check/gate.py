@@ -1,6 +1,7 @@
 """Decides which problems fail a check, given a team's settings, waivers and baseline."""
 
 import dataclasses
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +15,7 @@ from integrity.records.read import read_records
 from integrity.toml_files import read_toml
 
 CONFIG_FILE_NAME = "integrity.toml"
+_ONE_FINDING = re.compile(r"(?P<check>[^:]+):[0-9a-f]{16}")
 _FIELD_ROLES = ("question", "answer", "choices", "context", "id")
 
 # The findings of an earlier run, each as its check's id and its own key.
@@ -36,7 +38,11 @@ class Config(msgspec.Struct, forbid_unknown_fields=True):
     group: str | None = None
     fields: dict[str, str] = {}
     thresholds: Thresholds = msgspec.field(default_factory=Thresholds)
-    waivers: dict[str, str] = {}  # The reason for each waiver, by the id of its check.
+    waivers: dict[str, str] = {}  # The reason for each waiver, by a check's id or by CHECK:KEY for one finding.
+
+    def waiver_of(self, check_id: str, key: str) -> str | None:
+        """Return the reason for which a finding is waived, by itself or with its whole check."""
+        return self.waivers.get(f"{check_id}:{key}") or self.waivers.get(check_id)
 
 
 def read_config(path: Path | None, check_ids: Collection[str]) -> Config:
@@ -50,7 +56,12 @@ def read_config(path: Path | None, check_ids: Collection[str]) -> Config:
         raise InputError(f"{path}: {error}. The keys are {keys}.") from None
     for table, allowed_names in ((config.waivers, check_ids), (config.fields, _FIELD_ROLES)):
         for name, value in table.items():
-            if name not in allowed_names:
+            one_finding = _ONE_FINDING.fullmatch(name) if table is config.waivers else None
+            if table is config.waivers and ":" in name and not one_finding:
+                raise InputError(
+                    f'{path}: {name!r} names no finding. Write "CHECK:KEY", with the `key` that --json gives for it.'
+                )
+            if (one_finding["check"] if one_finding else name) not in allowed_names:
                 raise InputError(f"{path}: {name!r} is unknown. {unknown_name_remedy(name, allowed_names)}")
             if not value.strip():
                 raise InputError(f"{path}: {name!r} is empty. A waiver needs its reason, and a field its name.")
@@ -82,8 +93,11 @@ def settled(check: Check, config: Config, baseline: Baseline) -> Check:
         return check
     new_findings = []
     known_findings = []
+    waived_findings = []
     for finding in check.findings:
-        if finding.status.is_problem and (check.id, finding.key) in baseline:
+        if reason := config.waivers.get(f"{check.id}:{finding.key}"):
+            waived_findings.append(dataclasses.replace(finding, waived=reason))
+        elif finding.status.is_problem and (check.id, finding.key) in baseline:
             known_findings.append(dataclasses.replace(finding, known=True))
         else:
             new_findings.append(finding)
@@ -94,10 +108,12 @@ def settled(check: Check, config: Config, baseline: Baseline) -> Check:
     detail = check.detail
     if known_findings:
         detail += f" ({len(known_findings):,} in the baseline)"
+    if waived_findings:
+        detail += f" ({len(waived_findings):,} waived)"
     return dataclasses.replace(
         check,
         status=Status.FAIL if fails else Status.WARN,
         detail=detail,
-        findings=(*new_findings, *known_findings),
+        findings=(*new_findings, *known_findings, *waived_findings),
         waived=waiver,
     )

@@ -1,5 +1,5 @@
 """Checks whether a data set is fit to release.
 
-`card` and `splits` read the folder into a `contents.Dataset`. `checks/` has one function for each check, and `suite`
-lists and runs them.
+`layout` finds the files, and `reading` makes a `contents.Repository` of them, with a `Dataset` for each configuration.
+`checks/` has one function for each check, and `suite` lists and runs them. `removable` says what `release` may drop.
 """

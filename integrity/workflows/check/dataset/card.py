@@ -20,6 +20,14 @@ _RELEASE_DATE_IN_PROSE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# A row of the table that `check` writes for a card. It names each topic that the card lacks.
+_OWN_TABLE_ROW = re.compile(r"^\|\s*[a-z\\-]+\s*\|\s*(pass|fail|warn|manual|not\\?_run)\s*\|.*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A\s*---\s*\n.*?\n---\s*(\n|$)", re.DOTALL)
+
+
+def prose_of(card: Card) -> str:
+    """Return what the authors wrote in a card, without its metadata and without the results of an earlier check."""
+    return _OWN_TABLE_ROW.sub("", _FRONT_MATTER.sub("", card.text))
 
 
 def read_croissant(folder: Path) -> dict[str, Any]:
@@ -39,7 +47,7 @@ def stated_release_date(card: Card, croissant: dict[str, Any]) -> dates.Period |
     candidates = [
         *(card.metadata.get(key) for key in _RELEASE_DATE_KEYS),
         croissant.get("datePublished"),
-        *_RELEASE_DATE_IN_PROSE.findall(card.text),
+        *_RELEASE_DATE_IN_PROSE.findall(_OWN_TABLE_ROW.sub("", card.text)),
     ]
     for candidate in filter(None, candidates):
         with contextlib.suppress(ValueError):

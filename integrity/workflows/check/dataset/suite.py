@@ -1,7 +1,8 @@
 """Runs all the checks of a data set, and puts their results together."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +22,28 @@ from integrity.workflows.check.dataset.checks import (
     repeats,
     structure,
 )
-from integrity.workflows.check.dataset.contents import Dataset, open_dataset
+from integrity.workflows.check.dataset.contents import Dataset, Repository
+from integrity.workflows.check.dataset.reading import open_repository
+from integrity.workflows.check.dataset.subsets import merged
 
-CHECKS: dict[str, Callable[[Dataset], Check]] = {
-    "split-counts": structure.split_counts,
-    "schema": structure.schema,
-    "unique-ids": structure.unique_ids,
-    "empty-fields": structure.empty_fields,
-    "duplicates": repeats.duplicates,
-    "conflicting-answers": repeats.conflicting_answers,
+
+def _in_each_subset(run_check: Callable[[Dataset], Check]) -> Callable[[Repository], Check]:
+    """Make a check of a repository from one that looks at a single configuration."""
+    return lambda repository: merged({each.subset: run_check(each) for each in repository.datasets}, repository)
+
+
+CHECKS: dict[str, Callable[[Repository], Check]] = {
+    "split-counts": _in_each_subset(structure.split_counts),
+    "schema": _in_each_subset(structure.schema),
+    "unique-ids": _in_each_subset(structure.unique_ids),
+    "empty-fields": _in_each_subset(structure.empty_fields),
+    "duplicates": _in_each_subset(repeats.duplicates),
+    "conflicting-answers": _in_each_subset(repeats.conflicting_answers),
     "split-leakage": leakage.split_leakage,
-    "group-leakage": leakage.group_leakage,
-    "answer-balance": measurement.answer_balance,
-    "precision": measurement.precision,
+    "group-leakage": _in_each_subset(leakage.group_leakage),
+    "media-leakage": leakage.media_leakage,
+    "answer-balance": _in_each_subset(measurement.answer_balance),
+    "precision": _in_each_subset(measurement.precision),
     "canary": release.canary,
     "plain-text": release.plain_text,
     "licence": release.licence,
@@ -42,10 +52,11 @@ CHECKS: dict[str, Callable[[Dataset], Check]] = {
     "croissant": release.croissant,
     "checksums": file_hashes.checksums,
 }
-"""The checks that need nothing but the data set, by their ids, in the order of the report."""
+"""The checks that need nothing but the repository, by their ids, in the order of the report."""
 
 _CHECK_IDS = (*CHECKS, "overlap", "cutoff")  # The last two also take a corpus and models.
 _MAX_UNREAD_FILES_LISTED = 3
+_NONE_ASKED = Fields()
 
 
 def check_dataset(
@@ -57,34 +68,99 @@ def check_dataset(
     corpus: Any,
     models: Sequence[str],
     group: str | None,
+    subset: str | Sequence[str],
     *,
     strict: bool,
     redact: bool,
 ) -> Checked:
     """Check a data set. `asked` has the fields that the user named, and `known` the findings of the baseline."""
+    repository = read_repository(path, asked, config, subset, strict=strict, group=group)
+    result = check_repository(repository, known, registry, corpus, models)
+    if not subset:  # Otherwise a waiver may be for a configuration that was left out.
+        result = dataclasses.replace(result, warnings=(*result.warnings, *_idle_waivers(result, repository.config)))
+    if redact:
+        result = dataclasses.replace(result, checks=tuple(map(_without_texts, result.checks)))
+    return result
+
+
+def read_repository(
+    path: Path,
+    asked: Fields = _NONE_ASKED,
+    config: Path | None = None,
+    subset: str | Sequence[str] | None = None,
+    *,
+    strict: bool = False,
+    group: str | None = None,
+) -> Repository:
+    """Read a repository with its settings, and of its configurations those that `subset` names, or else all."""
     settings = _read_settings(path, config, strict=strict, group=group)
-    dataset = open_dataset(path, _with_configured_fields(asked, settings), settings)
+    return open_repository(path, _with_configured_fields(asked, settings), settings, as_tuple(subset))
+
+
+def check_repository(
+    repository: Repository,
+    known: gate.Baseline = (),
+    registry: Registry | None = None,
+    corpus: Any = (),
+    models: Sequence[str] = (),
+) -> Checked:
+    """Run every check."""
     # This comes first, so that the name of an unknown model is refused before a long scan.
-    cutoff = exposure.cutoff(dataset, models, registry)
-    audit = exposure.scan_test_items(dataset, corpus) if corpus else None
-    results = {check_id: run_check(dataset) for check_id, run_check in CHECKS.items()}
-    results |= {"overlap": exposure.overlap(dataset, audit), "cutoff": cutoff}
+    cutoff = exposure.cutoff(repository, models, registry or Registry(()))
+    audit = exposure.scan_test_items(repository, corpus) if corpus and repository.test_rows else None
+    results = {check_id: run_check(repository) for check_id, run_check in CHECKS.items()}
+    results |= {"overlap": exposure.overlap(repository, audit), "cutoff": cutoff}
 
     checks = [
-        gate.settled(dataclasses.replace(result, id=check_id), settings, known) for check_id, result in results.items()
+        gate.settled(dataclasses.replace(result, id=check_id), repository.config, known)
+        for check_id, result in results.items()
     ]
-    if redact:
-        checks = [_without_texts(check) for check in checks]
     complete = audit is None or audit.complete
     return Checked(
-        name=dataset.name,
+        name=repository.name,
         passed=complete and all(check.status != Status.FAIL for check in checks),
         complete=complete,
-        splits={name: len(split.items) for name, split in dataset.splits.items()},
-        fields=_describe_fields(dataset),
+        splits=_sizes_of_splits(repository),
+        fields=_describe_fields(repository),
         checks=tuple(checks),
-        warnings=(_warning_about_unread(dataset.unread),) if dataset.unread else (),
+        warnings=tuple(_warnings(repository)),
+        subsets={
+            dataset.subset: {name: len(split.items) for name, split in dataset.splits.items()}
+            for dataset in repository.datasets
+        },
     )
+
+
+def _sizes_of_splits(repository: Repository) -> dict[str, int]:
+    sizes_of_files = {
+        (name, file.path): len(file.records)
+        for dataset in repository.datasets
+        for name, split in dataset.splits.items()
+        for file in split.files
+    }
+    sizes: Counter[str] = Counter()
+    for (name, _), size in sizes_of_files.items():
+        sizes[name] += size
+    return dict(sizes)
+
+
+def _warnings(repository: Repository) -> Iterator[str]:
+    yield from repository.warnings
+    if repository.unread:
+        yield _warning_about_unread(repository.unread)
+    if repository.has_several and len(repository.datasets) == 1:
+        yield "Leaks into the other configurations were not looked for. Leave --subset out for that."
+
+
+def _idle_waivers(result: Checked, settings: gate.Config) -> Iterator[str]:
+    """Warn of each waiver whose finding is gone, or has changed."""
+    idle = {name for name in settings.waivers if ":" in name}
+    for check in result.checks:
+        if check.status == Status.NOT_RUN:
+            idle = {name for name in idle if not name.startswith(f"{check.id}:")}
+        idle -= {f"{check.id}:{finding.key}" for finding in check.findings}
+    for name in sorted(idle):
+        yield f"The waiver {name!r} covers no finding. Remove it, or give the finding's present key."
 
 
 def _read_settings(path: Path, config: Path | None, *, strict: bool, group: str | None) -> gate.Config:
@@ -110,10 +186,12 @@ def _without_texts(check: Check) -> Check:
     return dataclasses.replace(check, findings=findings)
 
 
-def _describe_fields(dataset: Dataset) -> str:
+def _describe_fields(repository: Repository) -> str:
     """Say which column each part was read from, once for each different way in which a split was read."""
     descriptions = (
-        ", ".join(f"{role} = {column}" for role, column in split.fields.items()) for split in dataset.splits.values()
+        ", ".join(f"{role} = {column}" for role, column in split.fields.items())
+        for dataset in repository.datasets
+        for split in dataset.splits.values()
     )
     return "; ".join(dict.fromkeys(descriptions))
 

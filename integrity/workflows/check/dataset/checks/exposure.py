@@ -8,21 +8,21 @@ from typing import Any
 
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.verdicts import Verdict
-from integrity.findings.results import Check, Finding, Status, finding, outcome, skipped
+from integrity.findings.results import Check, Finding, Place, Status, finding, outcome, skipped
 from integrity.registry.lookup import Publication, publication_named, snapshots
 from integrity.registry.store import Registry
 from integrity.registry.verdict import CutoffVerdict, compare_dates
 from integrity.workflows.arguments import as_paths, paths_or_records
 from integrity.workflows.check.dataset.card import stated_release_date
-from integrity.workflows.check.dataset.contents import Dataset
+from integrity.workflows.check.dataset.contents import Repository
 from integrity.workflows.corpus import refuse_hosted
 from integrity.workflows.incomplete import IncompleteWarning
 from integrity.workflows.scan import scan
 
 
-def scan_test_items(dataset: Dataset, corpus: Any) -> Audit:
+def scan_test_items(repository: Repository, corpus: Any) -> Audit:
     """Scan a corpus for the test items. The audit's items are in the order of the test rows."""
-    items = [row.item for row in dataset.test_rows]
+    items = [row.item for row in repository.test_rows]
     records = [
         {"question": item.question, "choices": item.choices, "answer": item.answer, "context": item.context}
         for item in items
@@ -50,12 +50,14 @@ def _without_remarks_of_scan() -> Iterator[None]:
         scan_logger.setLevel(level)
 
 
-def overlap(dataset: Dataset, audit: Audit | None) -> Check:
+def overlap(repository: Repository, audit: Audit | None) -> Check:
     """Check that the scan read the whole corpus, and found no test item in it."""
+    if not repository.test_rows:
+        return skipped("there are no test items")
     if audit is None:
         return skipped("no corpus was given; name one with --corpus")
     return outcome(
-        [*_gaps_in_scan(audit), *_items_not_clean(dataset, audit)],
+        [*_gaps_in_scan(audit), *_items_not_clean(repository, audit)],
         f"no test item is in the {audit.documents:,} documents scanned",
         "Replace these items. `integrity scan` shows the evidence.",
     )
@@ -70,29 +72,30 @@ def _gaps_in_scan(audit: Audit) -> Iterator[Finding]:
         yield finding(Status.WARN, detail)
 
 
-def _items_not_clean(dataset: Dataset, audit: Audit) -> Iterator[Finding]:
+def _items_not_clean(repository: Repository, audit: Audit) -> Iterator[Finding]:
     weakest_first = audit.matches.select(["item", "shard", "row", "score"]).sort_by("score").to_pylist()
-    place_of_best_match = {match["item"]: f"{match['shard']} row {match['row']}" for match in weakest_first}
+    best_matches = {match["item"]: Place(match["shard"], match["row"], id=None) for match in weakest_first}
     verdicts = audit.items["verdict"].to_pylist()
-    for position, (row, verdict) in enumerate(zip(dataset.test_rows, verdicts, strict=True)):
+    for position, (row, verdict) in enumerate(zip(repository.test_rows, verdicts, strict=True)):
         if verdict == Verdict.CLEAN:
             continue
-        places = [row.place]
-        if position in place_of_best_match:
-            places.append(place_of_best_match[position])
+        places = [Place(row.file, row.number, row.id)]
+        if position in best_matches:
+            places.append(best_matches[position])
+        rows = [f"{place.file} row {place.row}" for place in places]
         status = Status.FAIL if verdict == Verdict.CONTAMINATED else Status.WARN
-        yield finding(status, f"a test item is {verdict}", rows=places, texts=[row.excerpt], about=row.identity)
+        yield finding(status, f"a test item is {verdict}", rows, [row.excerpt], about=row.identity, places=places)
 
 
-def cutoff(dataset: Dataset, models: Sequence[str], registry: Registry) -> Check:
+def cutoff(repository: Repository, models: Sequence[str], registry: Registry) -> Check:
     """Check that the data set became public only after each model's release. The registry outranks the card."""
     if not models:
         return skipped("no model was given; name one with --model")
     model_snapshots = [snapshot for name in models for snapshot in snapshots(name, registry)]
-    publication = publication_named(dataset.name, registry)
+    publication = publication_named(repository.name, registry)
     if not publication.period:
-        period = stated_release_date(dataset.card, dataset.croissant)
-        publication = Publication(dataset.name, period, source="the card")
+        period = stated_release_date(repository.card, repository.croissant)
+        publication = Publication(repository.name, period, source="the card")
     if not publication.period:
         return skipped("the data set has no release date to compare")
 

@@ -1,128 +1,91 @@
 """Checks that the other splits give away neither the test items nor the documents and authors that they come from."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from integrity.benchmark.fields import value_at
-from integrity.benchmark.item import Item
 from integrity.benchmark.values import as_text
-from integrity.findings.results import Check, Finding, Status, finding, outcome, skipped
-from integrity.match.matcher import Matcher, prepare
-from integrity.match.policy import CONTAMINATED_SCORE
+from integrity.findings.results import Check, Finding, Place, Status, finding, outcome, skipped
+from integrity.formatting import count
 from integrity.records.names import name_key
-from integrity.text.texts import encode
-from integrity.workflows.check.dataset.checks.repeats import finding_about_rows
-from integrity.workflows.check.dataset.contents import EXCERPT_CHARACTERS, Dataset, Row
+from integrity.workflows.check.dataset.contents import EXCERPT_CHARACTERS, Dataset, Repository, Row
+from integrity.workflows.check.dataset.evidence import finding_at
+from integrity.workflows.check.dataset.leaks import find_leaks
+from integrity.workflows.check.dataset.subsets import of_subset, without_repeats
 
 _GROUP_COLUMNS = (
     "group", "groupid", "documentid", "docid", "document", "doc", "author", "authorid", "passageid", "articleid",
     "speaker", "speakerid", "userid", "patientid",
 )  # fmt: skip
-# The rows are matched in batches of these sizes, which bounds the memory that it takes.
-_TEST_ROWS_PER_BATCH = 100_000
-_OTHER_ROWS_PER_BATCH = 10_000
 
 
-class _Leak(NamedTuple):
-    """A test row, and a row of another split that gives it away."""
-
-    test_row: Row
-    other_row: Row
-    status: Status
-    detail: str
-
-
-class _Match(NamedTuple):
-    """What the matcher found of a test item in another row."""
-
-    is_contamination: bool
-    score: float
-    other_row: Row
-
-    @property
-    def strength(self) -> tuple[bool, float]:
-        return self.is_contamination, self.score
-
-
-def split_leakage(dataset: Dataset) -> Check:
-    """Check that no test item is in another split: as a copy, with other names and numbers, or as a near-duplicate."""
-    if not dataset.other_rows:
-        return skipped("only one split was read" if dataset.unread else "there is only one split")
-    # Each test row is reported once, with the surest of the three kinds of evidence.
-    leak_by_place: dict[str, _Leak] = {}
-    for leak in itertools.chain(_exact_copies(dataset), _matched_copies(dataset), _near_duplicates(dataset)):
-        leak_by_place.setdefault(leak.test_row.place, leak)
-    findings = [
-        finding_about_rows(leak.status, leak.detail, [leak.test_row, leak.other_row]) for leak in leak_by_place.values()
-    ]
-    if dataset.unread:
+def split_leakage(repository: Repository) -> Check:
+    """Check that no test item is in another split of its configuration, or in the train split of another."""
+    if not repository.rows_trained_on:
+        return skipped(_why_nothing_is_compared(repository))
+    leaks = find_leaks(repository)
+    findings = without_repeats(of_subset(leak.finding, leak.test_rows[0].subset, repository) for leak in leaks)
+    if unread := repository.unread:
         detail = "files that may belong to a split were not read"
-        findings.append(finding(Status.WARN, detail, rows=dataset.unread, about=dataset.unread))
-    if leak_by_place:
+        places = [Place(file, row=None, id=None) for file in unread]
+        findings.append(finding(Status.WARN, detail, rows=unread, about=unread, places=places))
+    if leaks:
         remedy = "Remove the copies from the other splits, or the items from the test split."
     else:
         remedy = "Name the files in the card's `configs`, in a format that can be read."
     return outcome(findings, "no test item is in another split", remedy)
 
 
-def _exact_copies(dataset: Dataset) -> Iterator[_Leak]:
-    for rows in dataset.repeated_items:
-        copy = next((row for row in rows if row.split not in dataset.test_splits), None)
-        if copy is None:
-            continue
-        for row in rows:
-            if row.split in dataset.test_splits:
-                yield _Leak(row, copy, Status.FAIL, detail=f"a {row.split} item is also in {copy.split}")
+def _why_nothing_is_compared(repository: Repository) -> str:
+    if any(len(dataset.splits) > 1 for dataset in repository.datasets):
+        return "the splits are all for testing, or all for training"
+    return "only one split was read" if repository.unread else "there is only one split"
 
 
-def _matched_copies(dataset: Dataset) -> Iterator[_Leak]:
-    """Find the test items in the other rows with the scan's matcher, which sees through changed names and numbers."""
-    for start in range(0, len(dataset.test_rows), _TEST_ROWS_PER_BATCH):
-        test_rows = dataset.test_rows[start : start + _TEST_ROWS_PER_BATCH]
-        best_matches = _best_matches(test_rows, dataset.other_rows)
-        for position in sorted(best_matches):
-            row, match = test_rows[position], best_matches[position]
-            status, verb = (Status.FAIL, "is in") if match.is_contamination else (Status.WARN, "resembles one in")
-            detail = f"a {row.split} item {verb} {match.other_row.split} (score {match.score:.2f})"
-            yield _Leak(row, match.other_row, status, detail)
+def media_leakage(repository: Repository) -> Check:
+    """Check that no image or recording of a test item is in another split, under its own path or any other."""
+    media = {medium for row in repository.test_rows for medium in row.media}
+    if not media:
+        return skipped("the test items have no images or audio")
+    if not repository.rows_trained_on:
+        return skipped(_why_nothing_is_compared(repository))
+    other_rows = defaultdict(list)
+    for row in repository.rows_trained_on:
+        for key in set(row.media_keys):
+            other_rows[key].append(row)
+    findings = [
+        of_subset(shared, dataset.subset, repository)
+        for dataset in repository.datasets
+        for shared in _shared_media(dataset, other_rows, repository)
+    ]
+    sound = "no test image or recording is in another split"
+    if unread := sum(not medium.was_read for medium in media):
+        sound += f"; the folder lacks {count(unread, 'file')}, compared by name alone"
+    return outcome(without_repeats(findings), sound, "Keep all items on one image or recording in one split.")
 
 
-def _best_matches(test_rows: list[Row], other_rows: list[Row]) -> dict[int, _Match]:
-    """Return the strongest match of each test row that has one, by its position. Of equal matches, the first wins."""
-    matcher = Matcher(prepare([[row.item for row in test_rows]], questions_only=True))
-    best: dict[int, _Match] = {}
-    for start in range(0, len(other_rows), _OTHER_ROWS_PER_BATCH):
-        rows = other_rows[start : start + _OTHER_ROWS_PER_BATCH]
-        texts = [_whole_text(row.item) for row in rows]
-        encoded, bounds = encode(texts)
-        candidates = matcher.screen(encoded.data, bounds[:-1], bounds[1:])
-        matches, _ = matcher.match([texts[candidate] for candidate in candidates])
-        for document, item, score, doubt in matches[["document", "item", "score", "doubt"]].tolist():
-            is_contamination = not doubt and score >= CONTAMINATED_SCORE
-            match = _Match(is_contamination, score, other_row=rows[candidates[document]])
-            if item not in best or match.strength > best[item].strength:
-                best[item] = match
-    return best
-
-
-def _whole_text(item: Item) -> str:
-    return "\n".join([item.context, item.question, *item.further_prompts, *item.choices, item.answer])
-
-
-def _near_duplicates(dataset: Dataset) -> Iterator[_Leak]:
-    for pair in itertools.chain.from_iterable(dataset.alike_clusters):
-        first, second = dataset.rows[pair.first], dataset.rows[pair.second]
-        for row, other in ((first, second), (second, first)):
-            if row.split in dataset.test_splits and other.split not in dataset.test_splits:
-                detail = f"a {row.split} item is like one in {other.split} (Jaccard {pair.jaccard:.2f})"
-                yield _Leak(row, other, Status.WARN, detail)
+def _shared_media(dataset: Dataset, other_rows: dict[str, list[Row]], repository: Repository) -> Iterator[Finding]:
+    test_rows = defaultdict(list)
+    for row in dataset.test_rows:
+        for key in dict.fromkeys(row.media_keys):
+            test_rows[key].append(row)
+    for key, rows in test_rows.items():
+        others = [other for other in other_rows.get(key, ()) if repository.is_exposed_by(rows[0], other)]
+        if others:
+            names = (medium.name for row in (rows[0], others[0]) for medium in row.media if medium.key == key)
+            where = others[0].split + ("" if others[0].subset == dataset.subset else f" of {others[0].subset}")
+            yield finding_at(
+                Status.FAIL,
+                f"an image or recording of {rows[0].split} is also in {where}",
+                [rows[0], *others, *rows[1:]],
+                texts=[name[:EXCERPT_CHARACTERS] for name in dict.fromkeys(names)],
+                about=key,
+            )
 
 
 def group_leakage(dataset: Dataset) -> Check:
     """Check that no group, such as a document or an author, has records both in the test split and in another."""
-    if not dataset.other_rows:
+    if not dataset.other_rows or not dataset.test_rows:
         return skipped("there is only one split")
     columns = _group_columns(dataset)
     if all(value_at(row.record, column) in (None, "") for column in columns for row in dataset.test_rows):
@@ -157,10 +120,10 @@ def _shared_groups(dataset: Dataset, column: str) -> Iterator[Finding]:
             test_rows_by_group[group].append(row)
     for group, (first_test_row, *further_test_rows) in test_rows_by_group.items():
         other_row = first_other_row[group]
-        yield finding(
+        yield finding_at(
             Status.FAIL,
             f"one {column} is in both {first_test_row.split} and {other_row.split}",
-            rows=[row.place for row in (first_test_row, other_row, *further_test_rows)],
+            rows=[first_test_row, other_row, *further_test_rows],
             texts=[group[:EXCERPT_CHARACTERS]],
             about=(column, group),
         )

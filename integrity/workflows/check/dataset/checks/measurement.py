@@ -108,6 +108,8 @@ def _shortcuts_among_labels(items: list[Item]) -> Iterator[_Shortcut]:
 def precision(dataset: Dataset) -> Check:
     """Check that the test split has enough items to detect the difference that the settings ask for."""
     items = len(dataset.test_rows)
+    if not items:
+        return skipped("there are no test items")
     wanted = dataset.config.thresholds.precision
     # This is the standard error of a paired difference in accuracy between two equally good systems.
     error = math.sqrt(_ASSUMED_DISCORDANT_SHARE / items)

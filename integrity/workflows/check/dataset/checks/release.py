@@ -5,8 +5,9 @@ import uuid
 
 from integrity.benchmark.selection.card import as_list
 from integrity.findings.results import Check, Status, finding, outcome
-from integrity.workflows.check.dataset.card import stated_release_date
-from integrity.workflows.check.dataset.contents import Dataset
+from integrity.workflows.check.dataset.card import prose_of, stated_release_date
+from integrity.workflows.check.dataset.contents import Repository
+from integrity.workflows.check.dataset.subsets import listed
 
 _CANARY_WITH_GUID = re.compile(r"canary.{0,200}?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE | re.DOTALL)
 _WELL_KNOWN_LICENCE = re.compile(r"\b(CC[- ]BY|CC0|MIT|Apache|BSD|GPL|ODC|ODbL)\b")
@@ -17,11 +18,11 @@ _WORDS_OF_TOPIC = {
     "how far its labellers agree": r"agreement|kappa|krippendorff|inter-?(annotator|rater)",
 }
 # A card's template names every topic, in comments and in headings under which nothing has been filled in.
-_UNFILLED_TEMPLATE = re.compile(
-    r"^#+[^\n]*\n(?:\s*<!--.*?-->)?\s*\[?(more information needed|todo|tbd)\]?|<!--.*?-->",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_UNFILLED_SECTION = re.compile(
+    r"^#+ *([^\n]*)\n\s*\[?(?:more information needed|todo|tbd)\b\]?", re.IGNORECASE | re.MULTILINE
 )
-_MAIN_CROISSANT_FIELDS = ("@context", "name", "description", "license", "distribution")
+_MAIN_CROISSANT_FIELDS = ("@context", "conformsTo", "name", "description", "license", "distribution")
 
 
 def _passed(detail: str) -> Check:
@@ -32,32 +33,43 @@ def _warned(detail: str, remedy: str) -> Check:
     return outcome([finding(Status.WARN, detail)], "", remedy)
 
 
-def canary(dataset: Dataset) -> Check:
+def canary(repository: Repository) -> Check:
     """Check that the records carry a canary, and offer one if they do not."""
-    if any(split.canaries for split in dataset.splits.values()):
+    tested = [dataset for dataset in repository.datasets if dataset.test_rows] or repository.datasets
+    lacking = [dataset.subset for dataset in tested if not any(split.canaries for split in dataset.splits.values())]
+    if not lacking:
         return _passed("the data carries a canary")
     # The GUID is made from the data, so that every run offers the same one.
-    guid = uuid.uuid5(uuid.NAMESPACE_OID, "".join(split.sha256 for split in dataset.splits.values()))
-    remedy = f'Add this field to every test record: "canary": "Keep this out of training data. Canary GUID {guid}"'
-    if _CANARY_WITH_GUID.search(dataset.card.text):
+    hashes = (split.sha256 for dataset in repository.datasets for split in dataset.splits.values())
+    guid = uuid.uuid5(uuid.NAMESPACE_OID, "".join(hashes))
+    remedy = f'Add this field to every record: "canary": "Keep this out of training data. Canary GUID {guid}"'
+    if len(lacking) < len(tested):
+        return _warned(f"there is no canary in {listed(lacking)}", remedy)
+    if _CANARY_WITH_GUID.search(repository.card.text):
         return _warned("only the card has a canary, so copies of the data lack it", remedy)
     return _warned("the data carries no canary", remedy)
 
 
-def plain_text(dataset: Dataset) -> Check:
+def plain_text(repository: Repository) -> Check:
     """Check that a crawler cannot read the test answers."""
-    keys_in_use = [key for key, value in dataset.card.metadata.items() if value]
-    is_gated = any(key == "gated" or key.startswith("extra_gated") for key in keys_in_use)
-    if is_gated or not any(row.has_answer for row in dataset.test_rows):
-        return _passed("the test answers are gated or withheld")
+    metadata = repository.card.metadata
+    if not any(row.has_answer for row in repository.test_rows):
+        return _passed("the test answers are withheld")
+    if metadata.get("gated"):
+        return _passed("the card says that the data set is gated")
+    if any(key.startswith("extra_gated") and value for key, value in metadata.items()):
+        return _warned(
+            "the card words a request form, which gates nothing by itself",
+            "Enable access requests in the repository's settings on the Hub, and then add `gated: true` to the card.",
+        )
     return _warned(
         "the test answers are open to crawlers", "Gate the data set, encrypt the test split, or withhold its answers."
     )
 
 
-def licence(dataset: Dataset) -> Check:
+def licence(repository: Repository) -> Check:
     """Check that a licence is stated: in the card's metadata, by a file, or in the card's prose."""
-    metadata = dataset.card.metadata
+    metadata = repository.card.metadata
     in_metadata = ", ".join(map(str, as_list(metadata.get("license") or metadata.get("licence"))))
     if in_metadata.lower() in ("other", "unknown"):
         return Check(
@@ -66,8 +78,8 @@ def licence(dataset: Dataset) -> Check:
             detail=f"the licence is given as {in_metadata!r}",
             remedy="Have someone confirm that its terms allow the release.",
         )
-    files = [path.name for path in dataset.folder.iterdir() if path.name.lower().startswith(("licen", "copying"))]
-    stated = in_metadata or ", ".join(files) or _licence_in_prose(dataset.card.text)
+    files = [path.name for path in repository.folder.iterdir() if path.name.lower().startswith(("licen", "copying"))]
+    stated = in_metadata or ", ".join(files) or _licence_in_prose(prose_of(repository.card))
     if stated:
         return _passed(f"the licence is stated ({stated})")
     return _warned("no licence is stated", "Add `license:` to the card's metadata.")
@@ -79,9 +91,9 @@ def _licence_in_prose(text: str) -> str:
     return name[0] if name and re.search(r"licen[cs]e", text, re.IGNORECASE) else ""
 
 
-def release_date(dataset: Dataset) -> Check:
+def release_date(repository: Repository) -> Check:
     """Check that a release date is stated."""
-    if date := stated_release_date(dataset.card, dataset.croissant):
+    if date := stated_release_date(repository.card, repository.croissant):
         return _passed(f"released {date}")
     return _warned(
         "no release date is stated",
@@ -89,26 +101,30 @@ def release_date(dataset: Dataset) -> Check:
     )
 
 
-def documentation(dataset: Dataset) -> Check:
+def documentation(repository: Repository) -> Check:
     """Check that the card has the words of each topic. How well it treats them is for a person to judge."""
     remedy = "Write it in README.md."
-    if not dataset.card.path:
+    if not repository.card.path:
         return _warned("there is no data card", remedy)
-    text = _UNFILLED_TEMPLATE.sub("", dataset.card.text)
+    prose = _COMMENT.sub("", prose_of(repository.card))
+    text = _UNFILLED_SECTION.sub("", prose)
     findings = [
         finding(Status.WARN, f"the card does not say {topic}")
         for topic, words in _WORDS_OF_TOPIC.items()
         if not re.search(words, text, re.IGNORECASE)
     ]
+    if not findings and (unfilled := _UNFILLED_SECTION.findall(prose)):
+        return _warned(f"these sections of the card are not filled in: {listed(unfilled)}", remedy)
     return outcome(findings, "the card speaks of collection and agreement", remedy)
 
 
-def croissant(dataset: Dataset) -> Check:
+def croissant(repository: Repository) -> Check:
     """Check that there is a Croissant file with its main fields."""
     remedy = "Describe the data set in croissant.json."
-    if not dataset.croissant:
+    if not repository.croissant:
         return _warned("there is no Croissant file", remedy)
-    lacking = [field for field in _MAIN_CROISSANT_FIELDS if not dataset.croissant.get(field)]
+    stated = {key.rpartition(":")[2] for key, value in repository.croissant.items() if value}  # Also dct:conformsTo.
+    lacking = [field for field in _MAIN_CROISSANT_FIELDS if field not in stated]
     if lacking:
         return _warned(f"the Croissant file lacks {', '.join(lacking)}", remedy)
     return _passed("the Croissant file has its main fields")

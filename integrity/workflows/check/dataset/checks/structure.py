@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from integrity.benchmark.fields import value_at
+from integrity.benchmark.reading import CANARY_FIELDS
 from integrity.benchmark.selection.card import as_list
-from integrity.benchmark.values import as_text
+from integrity.benchmark.selection.split_names import SplitKind, kind_of
 from integrity.findings.results import Check, Finding, Status, finding, outcome, skipped
 from integrity.workflows.check.dataset.contents import Dataset, Row
-from integrity.workflows.check.dataset.splits import SplitKind, kind_of
+from integrity.workflows.check.dataset.evidence import finding_at
+from integrity.workflows.check.dataset.layout import DEFAULT_SUBSET
 
+_SPLIT_OF_KIND = {
+    SplitKind.TRAIN: "train", SplitKind.VALIDATION: "validation", SplitKind.DEV: "validation", SplitKind.TEST: "test",
+}  # fmt: skip
 _TYPE_NAMES = {
     bool: "boolean", int: "number", float: "number", str: "text", list: "list", tuple: "list", dict: "object",
 }  # fmt: skip
@@ -34,15 +38,19 @@ def split_counts(dataset: Dataset) -> Check:
 
 
 def _stated_counts(dataset: Dataset) -> Counter[str]:
-    """Sum the card's counts over its configurations. What it calls `dev` may have been read as `validation`."""
+    """Return the card's counts for a configuration. What it calls `dev` may have been read as `validation`."""
     counts: Counter[str] = Counter()
-    configurations = [info for info in as_list(dataset.card.metadata.get("dataset_info")) if isinstance(info, dict)]
-    for configuration in configurations:
+    infos = [info for info in as_list(dataset.card.metadata.get("dataset_info")) if isinstance(info, dict)]
+    own_infos = [info for info in infos if str(info.get("config_name", DEFAULT_SUBSET)) == dataset.subset]
+    if not own_infos and dataset.is_default:
+        # Without `configs`, the files of all the configurations that are counted have been read as one.
+        own_infos = [info for info in infos if not dataset.is_declared or "config_name" not in info]
+    for configuration in own_infos:
         for split in as_list(configuration.get("splits")):
             if isinstance(split, dict) and isinstance(split.get("num_examples"), int):
                 name = str(split.get("name"))
                 if name not in dataset.splits:
-                    name = kind_of(name) or name
+                    name = _SPLIT_OF_KIND.get(kind_of(name), name)
                 counts[name] += split["num_examples"]
     return counts
 
@@ -68,14 +76,14 @@ def _schema_findings(dataset: Dataset) -> Iterator[Finding]:
     answer_columns = {row.fields.answer for row in dataset.rows}
     for column, by_split in examples.items():
         lacking = [split for split in dataset.splits if split not in by_split]
-        if lacking:
+        if lacking and column not in CANARY_FIELDS:
             is_withheld = column in answer_columns and all(kind_of(split) == SplitKind.TEST for split in lacking)
             status = Status.WARN if is_withheld else Status.FAIL
             yield finding(status, f"the column {column!r} is missing from {', '.join(lacking)}")
         row_by_type = {type_name: row for rows in by_split.values() for type_name, row in rows.items()}
         if len(row_by_type) > 1:
             detail = f"the column {column!r} holds {' and '.join(sorted(row_by_type))}"
-            yield finding(Status.FAIL, detail, rows=[row.place for row in row_by_type.values()])
+            yield finding_at(Status.FAIL, detail, list(row_by_type.values()))
 
 
 def unique_ids(dataset: Dataset) -> Check:
@@ -83,9 +91,9 @@ def unique_ids(dataset: Dataset) -> Check:
     first_row: dict[tuple[str, str], Row] = {}
     faulty_rows: dict[tuple[str, str], list[Row]] = {}
     for row in dataset.rows:
-        if not row.fields.id:
+        item_id = row.id
+        if item_id is None:
             continue
-        item_id = as_text(value_at(row.record, row.fields.id)).strip()
         key = (_scope_of_id(item_id, row, dataset), item_id)
         if key in first_row:
             if row.place == first_row[key].place:  # The items of a nested record share its id.
@@ -98,10 +106,10 @@ def unique_ids(dataset: Dataset) -> Check:
     if not first_row:
         return skipped("the records have no id; name it with --id")
     findings = [
-        finding(
+        finding_at(
             Status.FAIL,
             f"the id {item_id!r} is used {len(rows)} times" if item_id else "the id is empty",
-            rows=[row.place for row in rows],
+            rows=rows,
             about=(scope, item_id, len(rows)),
         )
         for (scope, item_id), rows in faulty_rows.items()
@@ -125,7 +133,7 @@ def empty_fields(dataset: Dataset) -> Check:
     for row in dataset.rows:
         if fault := _fault_of(row, needs_answer=row.split in splits_with_answers):
             about = (fault, row.identity, row.item.answer)
-            findings.append(finding(Status.FAIL, fault, rows=[row.place], texts=[row.excerpt], about=about))
+            findings.append(finding_at(Status.FAIL, fault, [row], texts=[row.excerpt], about=about))
     return outcome(
         findings,
         "no question or answer is blank, and every key is among its choices",
@@ -135,7 +143,7 @@ def empty_fields(dataset: Dataset) -> Check:
 
 def _fault_of(row: Row, *, needs_answer: bool) -> str | None:
     item = row.item
-    if not item.question.strip():
+    if not row.asks_something:
         return "the question is blank"
     if any(not choice.strip() for choice in item.choices):
         return "a choice is blank"
