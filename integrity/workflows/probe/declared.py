@@ -9,7 +9,7 @@ from integrity.benchmark.item import Benchmark
 from integrity.benchmark.selection.card import Card, read_card
 from integrity.errors import InputError
 
-_MOST_FOLDERS_ABOVE_FILE = 3  # as in SUBSET/SPLIT/part-0.parquet, whose card is beside SUBSET
+_MOST_FOLDERS_SEARCHED = 3  # as for SUBSET/SPLIT/part-0.parquet, whose card is beside SUBSET
 
 
 class Shuffle(NamedTuple):
@@ -28,9 +28,9 @@ class _Declaration(msgspec.Struct):
 
 
 def declared_shuffle(benchmark: Benchmark) -> Shuffle:
-    """Read the card of the benchmark's folder, or the nearest one above its file."""
+    """Read the nearest card in or above the benchmark's folder."""
     card = _card_of(benchmark)
-    if not card.metadata.get("shuffled"):
+    if not isinstance(card.metadata.get("shuffled"), dict):  # A bare `shuffled: true` does not say what was.
         return Shuffle()
     try:
         declared = msgspec.convert(card.metadata["shuffled"], _Declaration)
@@ -47,12 +47,11 @@ def _card_of(benchmark: Benchmark) -> Card:
     if benchmark.path is None or not Path(benchmark.path).exists():
         return Card()
     path = Path(benchmark.path).absolute()
-    if path.is_dir():
-        return read_card(path)
-    for folder in path.parents[:_MOST_FOLDERS_ABOVE_FILE]:
+    folders = [path, *path.parents] if path.is_dir() else list(path.parents)
+    for folder in folders[:_MOST_FOLDERS_SEARCHED]:
         try:
             card = read_card(folder)
-        except (InputError, OSError):  # The user named a file, and what lies around it may be anything.
+        except (InputError, OSError):  # What lies around the benchmark may be anything.
             break
         if card.path:
             return card

@@ -9,6 +9,7 @@ from integrity.benchmark.item import Item
 from integrity.workflows.probe.words import bags_of_words, first_number
 
 _DRAWS = 1999
+_COMMON_WORDS = 10
 # A model gains most from words that neighbours share, so that guard is the keenest. All of them together withhold the
 # verdict on about one random order in sixty.
 _SHARED_WORDS_P = 0.01
@@ -45,6 +46,7 @@ def _signs(items: Sequence[Item]) -> list[_Sign]:
     texts = [" ".join([item.context, item.question, *item.choices, item.solution or item.answer]) for item in items]
     bags = bags_of_words(texts)
     likeness = (bags @ bags.T).toarray()
+    common_likeness = _likeness_in_common_words(bags)
     subjects = _ranks([item.subject for item in items])
     keys = _ranks([item.label or item.answer for item in items])
     lengths = _ranks([len(item.question) for item in items])
@@ -58,9 +60,18 @@ def _signs(items: Sequence[Item]) -> list[_Sign]:
         _Sign(
             "neighbours share more words than other items do", lambda a, b: likeness[a, b].sum(axis=1), _SHARED_WORDS_P
         ),
+        _Sign("common words come in runs, as if by topic", lambda a, b: common_likeness[a, b].sum(axis=1)),
         _Sign("neighbours are alike in length", lambda a, b: -np.abs(lengths[a] - lengths[b]).sum(axis=1)),
         _Sign("neighbours' answers follow a pattern", _pattern(keys)),
     ]
+
+
+def _likeness_in_common_words(bags: Any) -> Any:
+    """Count for each pair the common words that both have or both lack. Rare words drown these in a whole bag."""
+    presence = bags > 0
+    most_even = np.argsort(np.abs(presence.mean(axis=0) - 0.5), kind="stable")[:_COMMON_WORDS]
+    signs = np.where(presence[:, most_even].toarray(), 1.0, -1.0)
+    return signs @ signs.T
 
 
 def _ranks(values: Sequence[Any]) -> Any:

@@ -10,13 +10,15 @@ from integrity.formatting import count
 from integrity.workflows.probe.formats import formats_for
 from integrity.workflows.probe.material import Material
 from integrity.workflows.probe.trial import NotApplicableError
-from integrity.workflows.probe.words import bags_of_words
+from integrity.workflows.probe.words import bags_of_words, standardised_presence
 
 _FEWEST_ITEMS = 10
 _DRAWS = 999
-# Together these withhold the verdict on about one random split in fifty.
-_WORDS_P = 0.01
-_LENGTH_P = 0.01
+_DRAWS_AT_ONCE = 100  # to bound the memory
+_ROUNDING = 1e-12
+# Together these withhold the verdict on about one random split in forty.
+_WORDS_P = 0.02
+_LENGTH_P = 0.005
 
 
 def require_control(material: Material) -> None:
@@ -46,17 +48,22 @@ def difference_between(items: Sequence[Item], held_out: Sequence[Item]) -> str |
 
 
 def _bag_of_words_p(texts: Sequence[str], in_first_set: int) -> float:
-    """Test whether a text shares more words with the others of its own set, by dealing the texts out anew.
+    """Test whether the sets differ in their words as a whole, or in any one word, by dealing the texts out anew.
 
-    The statistic is the distance between the two sets' mean bags, without what each text shares with itself.
+    The first statistic is the distance between the sets' mean bags, without what each text shares with itself. It is
+    blind to a single telling word, so the second is the greatest difference in how many texts have a word.
     """
     bags = bags_of_words(texts)
+    mean_bag = bags.mean(axis=0)
+    with_itself = bags.multiply(bags).sum(axis=1) - 2 * (bags @ mean_bag)  # but for a constant, once the mean is taken
+    presence = standardised_presence(bags)
     in_second_set = len(texts) - in_first_set
     sides = np.repeat([1 / in_first_set, -1 / in_second_set], [in_first_set, in_second_set])
-    with_itself = bags.multiply(bags).sum(axis=1)
-    mean_bag = bags.mean(axis=0)
-    with_itself += mean_bag @ mean_bag - 2 * (bags @ mean_bag)  # as if the mean bag were taken from each
-    rng = np.random.default_rng(0)
-    dealt = [sides, *(rng.permutation(sides) for _ in range(_DRAWS))]
-    distances = np.array([np.square(bags.T @ side).sum() - with_itself @ side**2 for side in dealt])
-    return float(np.mean(distances >= distances[0]))
+    dealt = np.tile(sides, (_DRAWS + 1, 1))  # The first stays as the sets were given.
+    dealt[1:] = np.random.default_rng(0).permuted(dealt[1:], axis=1)
+    distances, greatest_differences = [], []
+    for some in np.split(dealt, range(_DRAWS_AT_ONCE, len(dealt), _DRAWS_AT_ONCE)):
+        distances += list(np.square(some @ bags).sum(axis=1) - np.square(some) @ with_itself)
+        greatest_differences += list(np.abs(some @ presence).max(axis=1))
+    p_values = [np.mean(np.array(values) >= values[0] - _ROUNDING) for values in (distances, greatest_differences)]
+    return min(1.0, len(p_values) * float(min(p_values)))

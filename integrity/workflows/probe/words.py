@@ -41,3 +41,14 @@ def bags_of_words(texts: Sequence[str]) -> Any:
     weights = np.log((1 + len(bags)) / np.array(list(texts_with.values())))[columns]
     lengths = np.sqrt(np.bincount(rows, weights**2, minlength=len(bags)))
     return sparse.csr_array((weights / lengths[rows], (rows, columns)), shape=(len(bags), max(1, len(column_of))))
+
+
+def standardised_presence(bags: Any) -> Any:
+    """Mark which texts have which words, in units of each word's standard deviation. A word of all texts gets zeros."""
+    presence = (bags > 0).astype(np.float64)
+    shares = presence.mean(axis=0)
+    deviations = np.sqrt(np.clip(shares * (1 - shares), 0, None))
+    is_varying = presence.sum(axis=0) < presence.shape[0]
+    return presence @ sparse.diags_array(
+        np.divide(1, deviations, out=np.zeros_like(shares), where=is_varying & (shares > 0))
+    )
