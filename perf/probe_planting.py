@@ -48,7 +48,7 @@ def as_bare_items(items):
 
 
 def as_json_lines(items):
-    """The file itself, which is a way of writing an item that `probe` does not try."""
+    """The file itself. Of the four tests, only item-order tries this way of writing an item."""
     return ["\n".join(map(json.dumps, items))]
 
 
