@@ -11,11 +11,14 @@ from integrity.run.ledger import CHECKPOINTS
 REVIEW = "review.json"
 ANALYSIS = Path("analyses", "compare.json")
 _BENCHMARK_ANALYSES_PATTERN = f"analyses/compare-{'[0-9a-f]' * 16}.json"
+_PROBES = "probes"
+PROBES_PATTERN = f"{_PROBES}/probe-{'[0-9a-f]' * 16}.json"
 KNOWN_LEAKS = "known-leaks.json"
 _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canaries", "shards")
 _PAGES = ("report.html", "report-redacted.html")
 CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
-_KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl")  # Across scans.
+# These are kept across scans.
+_KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl", PROBES_PATTERN)
 
 
 def path_of(folder: Path, table: str) -> Path:
@@ -24,8 +27,16 @@ def path_of(folder: Path, table: str) -> Path:
 
 def analyses_path(folder: Path, benchmark: str) -> Path:
     """Return the file of one benchmark's comparisons. It is named by a hash, since a name may hold any character."""
-    digest = hashlib.sha256(benchmark.encode(errors="replace")).hexdigest()
-    return folder / ANALYSIS.with_name(f"compare-{digest[:16]}.json")
+    return folder / ANALYSIS.with_name(f"compare-{_digest(benchmark)}.json")
+
+
+def probe_path(folder: Path, asked: str) -> Path:
+    """Return the file of one probe's result, which is named by a hash of what was asked."""
+    return folder / _PROBES / f"probe-{_digest(asked)}.json"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def is_audit(folder: Path) -> bool:

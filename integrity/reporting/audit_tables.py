@@ -5,6 +5,7 @@ from integrity.audit.verdicts import Verdict
 from integrity.formatting import count, percent, place, size
 from integrity.reporting.breakdowns import ShardCount, VerdictCounts, items_by_verdict
 from integrity.reporting.contents import Contents
+from integrity.reporting.probe_table import probe_table
 from integrity.reporting.score_table import score_table
 from integrity.reporting.table import Table
 from integrity.reporting.wording.parts import number_found, part_counts
@@ -32,6 +33,7 @@ def tables_of(contents: Contents) -> list[Table]:
         _subjects(contents),
         _shards(contents),
         *_comparisons(contents),
+        *(probe_table(result, f"probe-{position}") for position, result in enumerate(contents.probes)),
         _dates(manifest),
     ]
     return [table for table in tables if table.rows]

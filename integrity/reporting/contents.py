@@ -4,14 +4,17 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from integrity.audit import saved_probes
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import AuditManifest
+from integrity.audit.probed import Probed, ProbeVerdict
 from integrity.comparison import saved
 from integrity.comparison.results import Analysis
 from integrity.formatting import count, percent
 from integrity.reporting import breakdowns
 from integrity.reporting.local_paths import LocalPaths
 from integrity.reporting.wording import capitalised, found, new_leaks, parts, reviewed, searched
+from integrity.reporting.wording import probes as probe_wording
 from integrity.reporting.wording.methods import methods_paragraph
 
 
@@ -43,6 +46,8 @@ class Contents(NamedTuple):
     """Every benchmark's comparison, as it was saved."""
     comparisons: list[Analysis]
     """The same, as results."""
+    probes: list[Probed]
+    """The results of `probe --audit`, without their recitations and their scores of single items."""
 
     @property
     def comparison_paragraphs(self) -> list[str]:
@@ -57,6 +62,7 @@ class Contents(NamedTuple):
         for name in ("headline", "leaked_parts", "disclosures", "methods", "subjects", "spread", "shards", "analysis"):
             data[name] = getattr(self, name)
         data["analyses"] = self.analyses
+        data["probes"] = msgspec.to_builtins(self.probes)
         return data
 
 
@@ -65,11 +71,14 @@ def contents_of(audit: Audit, *, short_paths: bool = False) -> Contents:
     manifest = manifest_of(audit)
     shards = breakdowns.count_by_shard(audit)
     analysis, analyses = saved.latest_analysis(audit), saved.benchmark_analyses(audit)
+    saved_results, unreadable_probes = saved_probes.load(audit)
+    probes = [msgspec.structs.replace(result, recitations=(), items=()) for result in saved_results]
     if short_paths:
         paths = LocalPaths(audit)
         manifest = paths.shortened_manifest(manifest)
         shards = [msgspec.structs.replace(counts, shard=paths.shortened(counts.shard)) for counts in shards]
         analysis, analyses = paths.shortened(analysis), paths.shortened(analyses)
+        probes = list(map(paths.shortened_probe, probes))
     leaked_parts = parts.leaked(manifest.benchmarks, manifest)
     return Contents(
         manifest=manifest,
@@ -79,14 +88,15 @@ def contents_of(audit: Audit, *, short_paths: bool = False) -> Contents:
         news=new_leaks.since_baseline(manifest),
         new_ids=breakdowns.new_ids_by_benchmark(audit),
         extent=capitalised(searched.extent_and_gaps(manifest)),
-        disclosures=_disclosures(manifest),
-        methods=methods_paragraph(manifest),
+        disclosures=[*_probe_disclosures(probes, unreadable_probes), *_disclosures(manifest)],
+        methods=" ".join([methods_paragraph(manifest), *map(probe_wording.methods, probes)]),
         subjects=breakdowns.count_by_subject(audit),
         spread=breakdowns.count_by_score(audit),
         shards=shards,
         analysis=analysis,
         analyses=analyses,
         comparisons=[saved.decoded(of_benchmark) for of_benchmark in analyses],
+        probes=probes,
     )
 
 
@@ -96,6 +106,13 @@ def _removal(manifest: AuditManifest) -> str:
         return ""
     share = percent(removed, manifest.documents)
     return f"Cleaning would remove {removed:,} of {count(manifest.documents, 'document')} ({share})."
+
+
+def _probe_disclosures(probes: list[Probed], unreadable: list[str]) -> list[str]:
+    """A model may have seen a benchmark of which the scanned corpus holds nothing, and the headline would hide that."""
+    seen = [probe_wording.conclusion_with_caveat(result) for result in probes if result.verdict == ProbeVerdict.SEEN]
+    damaged = [f"The probe in {name} is damaged, and is not shown. Run it again." for name in unreadable]
+    return [*dict.fromkeys(seen), *damaged]
 
 
 def _disclosures(manifest: AuditManifest) -> list[str]:

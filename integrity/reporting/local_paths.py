@@ -9,8 +9,10 @@ from typing import Any
 
 import msgspec
 
+from integrity.audit import saved_probes
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import AuditManifest
+from integrity.audit.probed import Probed
 
 _PATH_START = r"(?<![\w/:.~*-])"  # This leaves alone the slashes of a URL, and those inside a relative path.
 _PATH_END = r"(?![\w-])"
@@ -41,6 +43,13 @@ class LocalPaths:
         data["warnings"] = [_FOLDERS_OF_ANY_PATH.sub("", warning) for warning in data["warnings"]]
         return msgspec.convert(data, AuditManifest)
 
+    def shortened_probe(self, result: Probed) -> Probed:
+        """Shorten every path of a probe's result, and hide its endpoint's address."""
+        data = self.shortened(msgspec.to_builtins(result))
+        data["warnings"] = [_FOLDERS_OF_ANY_PATH.sub("", warning) for warning in data["warnings"]]
+        data["endpoint"] = result.endpoint and "hidden"
+        return msgspec.convert(data, Probed)
+
 
 def _corpus_places(audit: Audit) -> Iterator[str]:
     """Yield each corpus as it was named. The files of a saved index lie elsewhere, so their folders follow."""
@@ -53,12 +62,14 @@ def _corpus_places(audit: Audit) -> Iterator[str]:
 
 
 def _other_places(audit: Audit) -> Iterator[str]:
-    """Yield the audit's folder, and every value of its manifest that may name a file or a folder."""
+    """Yield the audit's folder, and every value of its manifest and its probes that may name a file or a folder."""
     yield str(audit.path.absolute())
     data = msgspec.to_builtins(manifest_of(audit))
     for key in ("corpora", "sources", "canaries", "unread", "damaged", "skipped", "overrules", "warnings"):
         del data[key]  # These hold sentences, and the paths below a corpus.
     yield from _texts_in(data)
+    for result in saved_probes.load(audit).results:
+        yield from _texts_in([result.model, result.references, result.held_out])
 
 
 def _texts_in(value: Any) -> Iterator[str]:

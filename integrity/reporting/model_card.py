@@ -1,13 +1,14 @@
 """Writes the short Markdown table that a model card gives of an audit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from integrity.audit.manifest import AuditManifest, BenchmarkEntry
+from integrity.audit.probed import Probed
 from integrity.formatting import count, percent
 from integrity.reporting import markdown
 from integrity.reporting.table import Table
-from integrity.reporting.wording import found, hosted, reviewed, searched
+from integrity.reporting.wording import found, hosted, probes, reviewed, searched
 
 
 class Removal(NamedTuple):
@@ -19,7 +20,7 @@ class Removal(NamedTuple):
     sentence: str
 
 
-def render(manifest: AuditManifest, removal: Removal) -> str:
+def render(manifest: AuditManifest, removal: Removal, probed: Sequence[Probed] = ()) -> str:
     headings = ["Benchmark", ">Items", ">Contaminated", ">Suspect", ">Unchecked", f">{removal.heading}"]
     rows = [_row(benchmark, manifest, removal) for benchmark in manifest.benchmarks]
     sentences = [
@@ -32,6 +33,7 @@ def render(manifest: AuditManifest, removal: Removal) -> str:
     blocks = [
         markdown.table(Table("model_card", "Benchmark contamination", headings, rows)),
         markdown.escape(" ".join([*sentences, *_limits(manifest)])),
+        *map(markdown.escape, dict.fromkeys(map(probes.conclusion_with_caveat, probed))),
         f"Signature: {markdown.escape(manifest.signature)}",
     ]
     return "\n\n".join(blocks) + "\n"

@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 import msgspec
 
+from integrity.audit import saved_probes
 from integrity.audit.folder import Audit
 from integrity.audit.manifest import AuditManifest
 from integrity.files import write_bytes
@@ -68,6 +69,7 @@ def render(contents: Contents, audit: Audit, *, redact: bool) -> str:
         part_rules=parts.rules(manifest),
         tables={table.key: table for table in tables_of(contents)},
         charts=charts_of(contents, paths.shortened),
+        probes=contents.probes if redact else saved_probes.load(audit).results,
         search_limits=data.pop("search_limits"),
         review_command=_review_command(manifest),
         redact=redact,

@@ -115,6 +115,13 @@ def test_format_2_keeps_the_parts_that_were_found():
     assert "searched all the same: marginalia" in integrity.report(audit, format="md")
 
 
+def test_format_2_keeps_a_probe_with_its_recitations():
+    audit = Path(__file__).with_name("2") / "audit"
+    (probed,) = json.loads(integrity.report(audit, format="json"))["probes"]
+    assert (probed["model"], probed["verdict"], probed["probes"][2]["n"]) == ("lab-7b", "not_applicable", 3)
+    assert "carry home to his daughter</mark>" in integrity.report(audit)
+
+
 def test_a_stored_review_outlasts_a_move_and_new_shards_until_they_hold_its_item(stored):
     put(stored / "corpus" / "more.jsonl", lines([ABSENT]))
     audit = integrity.scan(stored / "bench.jsonl", stored / "corpus", stored / "audit")

@@ -61,7 +61,10 @@ def _next_step(result: Cutoff) -> str:
     """Say whether the model's training data can be scanned, and what to do either way."""
     if result.training_data not in _SCANNABLE_DATA:
         state = "closed" if result.training_data else "not known to be open"
-        return f"Its training data is {state}, so it cannot be scanned: test on newer items or perturbed twins."
+        return (
+            f"Its training data is {state}, so it cannot be scanned: ask the model itself with `integrity probe`, "
+            "or test on newer items or perturbed twins."
+        )
     if result.commands:
         return f"Its training data is {_SCANNABLE_DATA[result.training_data]}."
     advice = f"scan {', '.join(result.corpora)}" if result.corpora else "its model card names the corpora to scan"

@@ -8,6 +8,7 @@ UNGUARDED = (
     "Unguarded: no reference model has shown that a model which never saw these items would score otherwise. "
     "Give --reference auto, or name one."
 )
+_UNGUARDED_IN_REPORT = "The result is unguarded, since no reference model checked those tests."
 
 _GUARDS = {
     Guard.RECORDED_SHUFFLE: "recorded shuffle",
@@ -31,6 +32,37 @@ def conclusion(result: Probed) -> str:
             "a few copies in pretraining, or reworded ones, rarely leave a trace."
         )
     return f"No test gives a verdict on {result.model} and {result.benchmark}."
+
+
+def conclusion_with_caveat(result: Probed) -> str:
+    """Say what the verdict means to the reader of a report, who cannot run the probe again."""
+    return f"{conclusion(result)} {_UNGUARDED_IN_REPORT}" if result.unguarded else conclusion(result)
+
+
+def tests_with_p(result: Probed) -> str:
+    """Name the tests that gave the verdict, as in "option-order (adjusted p = 0.003)"."""
+    return " and ".join(
+        f"{probe.test} (adjusted p = {p_value(probe.p_adjusted)})"
+        for probe in result.probes
+        if probe.verdict == result.verdict
+    )
+
+
+def methods(result: Probed) -> str:
+    """Word a probe for the methods section of a paper."""
+    items = f"{result.items_probed:,} of the {count(result.benchmark_items, 'item')} of {result.benchmark}"
+    opening = f"We probed {result.model}{' through an endpoint' if result.endpoint else ''} on {items}"
+    if result.references:
+        opening += f", with {' and '.join(result.references)} for reference"
+    outcomes = [
+        f"{probe.test} on {count(probe.n, 'item')} (p = {p_value(probe.p_adjusted)})"
+        for probe in result.probes
+        if probe.p_adjusted is not None
+    ]
+    sentences = [f"{opening}."]
+    if outcomes:
+        sentences.append(f"The tests, with Holm's correction for their number, were {', '.join(outcomes)}.")
+    return " ".join([*sentences, conclusion_with_caveat(result)])
 
 
 def guard(probe: Probe) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from integrity.audit.folder import Audit, open_audit
 from integrity.audit.probed import Probed, ProbeTest
 from integrity.benchmark.fields import Fields
 from integrity.benchmark.item import Benchmark
@@ -17,6 +18,7 @@ from integrity.models.language.saved_calls import SavedModel
 from integrity.registry.store import Registry
 from integrity.workflows.arguments import as_tuple
 from integrity.workflows.benchmark_source import load_benchmark
+from integrity.workflows.probe import in_audit
 from integrity.workflows.probe.declared import declared_shuffle
 from integrity.workflows.probe.examine import examine
 from integrity.workflows.probe.material import DEFAULT_LIMIT_ITEMS, Material
@@ -34,7 +36,7 @@ def probe(
     held_out: Any = None,
     test: str | Sequence[str] = (),
     limit: int | None = None,
-    audit: "str | os.PathLike[str] | None" = None,
+    audit: "str | os.PathLike[str] | Audit | None" = None,
     split: str | Sequence[str] | None = None,
     subset: str | Sequence[str] | None = None,
     question: str | None = None,
@@ -53,6 +55,9 @@ def probe(
     asked_references = [_model_name(name, "--reference") for name in as_tuple(reference)]
     fields = Fields(question=question, answer=answer, choices=as_tuple(choices, split=True), context=context, id=id)
     loaded = load_benchmark(benchmark, fields, Wanted.from_flags(split, subset)).benchmark
+    opened_audit = None if audit is None else open_audit(audit)
+    if opened_audit:
+        in_audit.check_audited(loaded, opened_audit)
     control = None if held_out is None else load_benchmark(held_out, fields, Wanted()).benchmark
     material = Material(loaded, control, limit, declared_shuffle(loaded))
     reference_names, reference_warnings = _reference_names(asked_references, loaded, model_name)
@@ -62,7 +67,8 @@ def probe(
     probed_model, address = _open_model(model_name, endpoint)
     references = [_open_reference(name, probed_model) for name in reference_names]
     result = examine(material, probed_model, references, tests)
-    return msgspec.structs.replace(result, endpoint=address, warnings=warnings)
+    result = msgspec.structs.replace(result, endpoint=address, warnings=warnings)
+    return in_audit.keep(result, opened_audit) if opened_audit else result
 
 
 def _tests_named(names: str | Sequence[str]) -> list[ProbeTest]:

@@ -93,7 +93,7 @@ def _render(
             return to_json(contents.as_json_data()).decode()
         case ReportFormat.MODEL_CARD:
             removal = actual_removal(audit, copy) if copy else foreseen_removal(audit)
-            return model_card.render(contents.manifest, removal)
+            return model_card.render(contents.manifest, removal, contents.probes)
         case ReportFormat.LM_EVAL:
             return json.dumps(clean_positions(audit, task)) + "\n"
 

@@ -1,1 +1,1 @@
-"""The check `contamination`. `exposure.py` runs it, from dates, audits of open data, and controls for closed data."""
+"""The check `contamination`. `exposure.py` runs it, from dates, audits, probes, and controls for closed data."""

@@ -54,6 +54,11 @@ def judge_audits(experiment: Experiment, system: str, dataset: str) -> tuple[lis
 
 def _verdicts_on_scored_items(experiment: Experiment, audit: Audit, dataset: str) -> list[str]:
     """List an audit's verdict on each scored item, with "" for one that it lacks. Give [] if it is of other items."""
+    return next((verdicts for _, verdicts in verdicts_by_benchmark(experiment, audit, dataset)), [])
+
+
+def verdicts_by_benchmark(experiment: Experiment, audit: Audit, dataset: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield the name of each benchmark of an audit that holds the scored items, with its verdicts on them."""
     scores = experiment.scores[dataset]
     items = scores.items
     dataset_names = (registry_key(dataset), registry_key(experiment.manifest.datasets[dataset].benchmark))
@@ -76,8 +81,7 @@ def _verdicts_on_scored_items(experiment: Experiment, audit: Audit, dataset: str
                 if name_key(audited.side.texts[audited_id]) in name_key(items.texts.get(item_id, ""))
             }
         if len(audited_ids) >= _MIN_SHARE_OF_ITEMS_AUDITED * len(items.ids):
-            return [audited.verdicts.get(audited_ids.get(item_id, ""), "") for item_id in items.ids]
-    return []
+            yield benchmark.name, [audited.verdicts.get(audited_ids.get(item_id, ""), "") for item_id in items.ids]
 
 
 def _corpus_names(audits: Sequence[Audit]) -> list[str]:

@@ -9,6 +9,7 @@ from integrity.stats.estimate import Values
 from integrity.workflows.check.experiment.contamination.audits import judge_audits
 from integrity.workflows.check.experiment.contamination.controls import judge_controls
 from integrity.workflows.check.experiment.contamination.dating import date_conflicts, judge_dates, models_of
+from integrity.workflows.check.experiment.contamination.probes import judge_probes
 from integrity.workflows.check.experiment.loaded import Experiment
 
 # The items that a system cannot have seen, as a mask for each data set: the test set itself and its controls.
@@ -22,6 +23,7 @@ def contamination(experiment: Experiment) -> Iterator[Finding]:
         yield from date_conflicts(experiment, system, dataset)
         findings, unseen_by_evaluation[system, dataset] = _judge_training_data(experiment, system, dataset)
         yield from findings
+        yield from judge_probes(experiment, system, dataset, unseen_by_evaluation[system, dataset])
 
     for name, claim in experiment.manifest.claims.items():
         if claim.kind != "gain":
