@@ -13,11 +13,10 @@ from integrity.errors import InputError
 from integrity.extras import needs_extra
 from integrity.records.read import read_lines
 from integrity.scores.choice import choose
+from integrity.scores.computed_metrics import LABEL_METRICS, TEXT_METRICS
 from integrity.scores.system import ReadOptions, System, statistics_of_scores
 from integrity.stats import metrics
 
-TEXT_METRICS = ("bleu", "chrf", "sentence-chrf")
-LABEL_METRICS = ("f1", "macro-f1", "accuracy")
 _POSITIVE_LABELS = ("1", "true", "yes", "positive", "pos")
 _MAX_LABELS_LISTED = 5
 _OPTION_LETTER = re.compile(r"[(\[]?([a-j])[)\].:]*")

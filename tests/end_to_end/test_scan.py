@@ -241,6 +241,15 @@ def test_help_loads_nothing_heavy():
     assert not {"numba", "scipy", "datasketch", "pyarrow", "numpy"} & set(loaded)
 
 
+def test_a_scan_loads_no_statistics_and_no_model_runtime(bench, tmp_path):
+    corpus = put(tmp_path / "corpus.jsonl", lines([{"text": ITEMS[0]["question"]}]))
+    arguments = ["scan", str(bench), str(corpus), "-o", str(tmp_path / "audit")]
+    code = f"import sys; from integrity.cli.main import run; run({arguments}); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "integrity.reporting.page" in loaded
+    assert not {"scipy.stats", "torch", "transformers", "onnxruntime", "tokenizers"} & set(loaded)
+
+
 def test_the_demo_prints_a_command_that_works(cli, tmp_path):
     outcome = cli("demo", "my demo")
     assert outcome.code == 0

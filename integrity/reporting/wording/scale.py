@@ -4,7 +4,7 @@ import math
 import re
 
 from integrity.comparison.results import Analysis
-from integrity.scores.outputs import TEXT_METRICS
+from integrity.scores.computed_metrics import TEXT_METRICS
 
 # These may happen to lie between 0 and 1, but are no share of anything.
 _METRIC_THAT_IS_NO_SHARE = re.compile(

@@ -7,7 +7,8 @@ from typing import Any
 from corpora_adapters.record_text import text_of
 from integrity.records.names import name_key
 from integrity.scores.columns import column_named
-from integrity.scores.outputs import LABEL_METRICS, TEXT_METRICS, are_option_letters, score_labels, score_texts
+from integrity.scores.computed_metrics import LABEL_METRICS, TEXT_METRICS
+from integrity.scores.outputs import are_option_letters, score_labels, score_texts
 from integrity.scores.system import ReadOptions, System
 from integrity.scores.values import as_id
 
