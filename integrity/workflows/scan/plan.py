@@ -2,6 +2,7 @@
 
 import datetime
 import functools
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from integrity.audit.layout import check_output
 from integrity.audit.manifest import AuditManifest, CanaryEntry, CorpusEntry, Settings, TokenizerEntry
 from integrity.benchmark.item import Benchmark, Item
 from integrity.benchmark.load import SelectedBenchmark
+from integrity.files import compact_json
 from integrity.models.tokenizer import Tokenizer, load_tokenizer
 from integrity.overlap_rules import definitions
 from integrity.overlap_rules.definitions import Rule
@@ -59,6 +61,11 @@ class Plan:
     def benchmark_names(self) -> list[str]:
         """The name of each item's benchmark."""
         return [benchmark.name for benchmark in self.benchmarks for _ in benchmark.items]
+
+    @functools.cached_property
+    def item_digests(self) -> list[str]:
+        """A digest of each benchmark's items. Its own `sha256` leaves out parts that are searched, such as passages."""
+        return [hashlib.sha256(compact_json(benchmark.items)).hexdigest() for benchmark in self.benchmarks]
 
 
 def make_plan(request: Request) -> Plan:

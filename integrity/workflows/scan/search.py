@@ -1,7 +1,6 @@
 """Searches the pieces of a planned scan, reusing whatever an earlier run has left in the journal."""
 
 import contextlib
-import hashlib
 import itertools
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from corpora_adapters.labels import Labeller
 from corpora_adapters.shards import Piece
 from integrity.audit import layout, manifest
 from integrity.files import compact_json
-from integrity.match.matcher import PreparedSearch, prepare, warm_up
+from integrity.match.matcher import PreparedSearch, warm_up
 from integrity.native.cache import source_digest as kernels_digest
 from integrity.overlap_rules import counter
 from integrity.run.assignment import Assignment, assign
@@ -32,6 +31,7 @@ from integrity.workflows.scan.job import Job, Task
 from integrity.workflows.scan.piece_edges import with_matches_across_pieces
 from integrity.workflows.scan.plan import Plan, unfinished_manifest
 from integrity.workflows.scan.preload import preload_next
+from integrity.workflows.scan.prepared_cache import prepared_search
 from integrity.workflows.scan.reworded import prepare_shortlister
 from integrity.workflows.shares import ShareResult, share_result
 
@@ -103,7 +103,7 @@ def _make_job(plan: Plan) -> Job:
         shortlister = prepare_shortlister(request.reworded.model, plan.items, corpus_bytes)
     items_by_benchmark = [benchmark.items for benchmark in plan.benchmarks]
     return Job(
-        prepared=prepare(items_by_benchmark, [searched.canary for searched in plan.canaries]),
+        prepared=prepared_search(items_by_benchmark, plan.item_digests, [each.canary for each in plan.canaries]),
         text_fields=request.text_fields,
         labeller=Labeller(request.keep_fields),
         rule_targets=counter.prepare(items_by_benchmark, plan.rules) if plan.rules else None,
@@ -212,8 +212,7 @@ def _tasks(plan: Plan, answers: Answers) -> dict[int, Task]:
 def _journal_keys(plan: Plan, tasks: Mapping[int, Task]) -> dict[int, str]:
     """Give each task the key of its saved result, which holds only for the same bytes, items, settings and code."""
     code = (VERSION, kernels_digest(), readers_digest())
-    # A benchmark's own `sha256` is that of its questions and answers, and leaves out other parts that are searched.
-    benchmarks = [hashlib.sha256(compact_json(benchmark.items)).hexdigest() for benchmark in plan.benchmarks]
+    benchmarks = plan.item_digests
     canaries = [searched.canary for searched in plan.canaries]
     request = plan.request
     scan_key = key_of(code, benchmarks, canaries, request.text_fields, request.rules, bool(request.reworded))
