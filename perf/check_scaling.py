@@ -1,5 +1,7 @@
 """Times `check` on 100,000 and a million records, and holds the near-duplicate search against brute force on MMLU.
 
+It also times 20 items that are repeated to 100,000 rows, which may take twice as long as distinct rows at most.
+
 python perf/check_scaling.py [RECORDS]...
 """
 
@@ -23,6 +25,9 @@ SIMILARITY = 0.8
 TOKENS_PER_SHINGLE = 3
 WORDS_PER_QUESTION = 20
 VOCABULARY_PAGES = 600
+REPEATED_ITEMS = 20
+REPEATED_ROWS = 100_000
+MOST_SLOWDOWN_BY_REPEATS = 2
 MAX_WORD_CHARACTERS = 19  # Anything longer is rather a URL or the like.
 
 
@@ -56,31 +61,39 @@ def compare_with_brute_force():
     print(f"MMLU: {together} of brute force's {len(pairs)} pairs are in one cluster, in {seconds:.1f} s")
 
 
-def write_dataset(folder, records):
+def write_dataset(folder, records, distinct):
     """Write questions of words drawn from real text, with a tenth of them in the test split."""
     rng = np.random.default_rng(0)
     text = " ".join(pages()[:VOCABULARY_PAGES])
     words = np.array([word for word in text.split() if len(word) <= MAX_WORD_CHARACTERS], object)
-    for split, size in (("train", records * 9 // 10), ("test", records // 10)):
+    questions = [" ".join(words[rng.integers(len(words), size=WORDS_PER_QUESTION)]) + "?" for _ in range(distinct)]
+    for split, numbers in (("train", range(records * 9 // 10)), ("test", range(records * 9 // 10, records))):
         with (folder / f"{split}.jsonl").open("w") as file:
-            for number in range(size):
-                question = " ".join(words[rng.integers(len(words), size=WORDS_PER_QUESTION)]) + "?"
-                file.write(json.dumps({"id": f"{split}{number}", "question": question, "answer": str(number)}) + "\n")
+            for number in numbers:
+                item = number % distinct
+                record = {"id": f"{split}{number}", "question": questions[item], "answer": str(item)}
+                file.write(json.dumps(record) + "\n")
 
 
-def time_check(records):
+def time_check(records, distinct):
+    """Print what one run takes, and return its processor seconds."""
     with tempfile.TemporaryDirectory() as folder:
-        write_dataset(Path(folder), records)
-        started = time.perf_counter()
-        process = subprocess.Popen(["integrity", "check", folder], stdout=subprocess.DEVNULL)
+        write_dataset(Path(folder), records, distinct)
+        process = subprocess.Popen([sys.executable, "-m", "integrity", "check", folder], stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
+    seconds = usage.ru_utime + usage.ru_stime
     print(
-        f"{records:,} records: {time.perf_counter() - started:.0f} s, {usage.ru_maxrss / 1024:.0f} MB, "
+        f"{records:,} records of {distinct:,} items: {seconds:.1f} processor seconds, {usage.ru_maxrss / 1024:.0f} MB, "
         f"exit code {os.waitstatus_to_exitcode(status)}"
     )
+    return seconds
 
 
 if __name__ == "__main__":
-    for argument in sys.argv[1:] or (100_000, 1_000_000):
-        time_check(int(argument))
+    time_check(1000, 1000)  # This fills the cache of compiled kernels, which would else slow down the first run.
+    sizes = {REPEATED_ROWS, *map(int, sys.argv[1:] or [1_000_000])}
+    seconds = {records: time_check(records, distinct=records) for records in sorted(sizes)}
+    slowdown = time_check(REPEATED_ROWS, REPEATED_ITEMS) / seconds[REPEATED_ROWS]
+    print(f"Repeated rows take {slowdown:.2f} times as long as distinct ones")
     compare_with_brute_force()
+    sys.exit(slowdown > MOST_SLOWDOWN_BY_REPEATS)

@@ -138,6 +138,8 @@ FLAWS = {
     "a blank choice": ("empty-fields", "fail", edit("test", 2, choices=["w", " ", "y", "z"])),
     "a blank answer": ("empty-fields", "fail", edit("test", 2, answer="")),
     "a key outside the choices": ("empty-fields", "fail", edit("test", 2, answer="E")),
+    "a choice twice": ("repeated-choices", "warn", edit("test", 2, choices=["w", "w", "y", "z"])),
+    "a stated key": ("answer-in-question", "fail", edit("test", 2, question="Which is it? Answer: C")),
     "a repeated item": ("duplicates", "fail", copy_item("test", "test")),
     "a nearly repeated item": ("duplicates", "warn", nearly_repeat_an_item),
     "two answers": ("conflicting-answers", "fail", copy_item("test", "test", answer="D")),

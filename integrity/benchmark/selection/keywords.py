@@ -13,13 +13,18 @@ from corpora_adapters import compression
 from integrity.benchmark.selection.inferred import pushed_splits
 
 _KEYWORDS_OF_SPLIT = {
-    "train": "train|training",
-    "validation": "validation|valid|dev|val",
-    "test": "test|testing|eval|evaluation",
+    "train": ("train", "training"),
+    "validation": ("validation", "valid", "dev", "val"),
+    "test": ("test", "testing", "eval", "evaluation"),
 }
 _SEPARATOR = "[-._ 0-9]"
-_IN_A_FOLDERS_NAME = "(^|/|{separator})({keywords})({separator}[^/]*)?/"
-_IN_A_FILES_NAME = "(^|/|{separator})({keywords}){separator}[^/]*$"
+_IN_A_FOLDERS_NAME = (
+    "(^|/){keyword}/",
+    "(^|/){keyword}{separator}[^/]*/",
+    "{separator}{keyword}/",
+    "{separator}{keyword}{separator}[^/]*/",
+)
+_IN_A_FILES_NAME = ("(^|/){keyword}{separator}[^/]*$", "{separator}{keyword}{separator}[^/]*$")
 _SUFFIXES_BY_PREFERENCE = (".parquet", ".arrow", ".jsonl", ".json", ".csv")
 _LOADER_OF_SUFFIX = {".jsonl": ".json", ".ndjson": ".json", ".tsv": ".csv"}
 
@@ -30,15 +35,20 @@ def splits_by_keyword(
     """Return the splits that the paths name, which may be none. `spelling` is applied to each path first.
 
     The first rule that finds a split decides them all: shards in data/, then folders' names, then files' names.
+    A file stands in its split once for each pattern that it matches, so test_eval.jsonl stands there twice.
     """
     if pushed := pushed_splits(folder, files):
         return pushed
     paths = {file: spelling(file.relative_to(folder).as_posix()) for file in files}
-    for template in (_IN_A_FOLDERS_NAME, _IN_A_FILES_NAME):
+    for templates in (_IN_A_FOLDERS_NAME, _IN_A_FILES_NAME):
         splits = {}
         for split, keywords in _KEYWORDS_OF_SPLIT.items():
-            pattern = re.compile(template.format(separator=_SEPARATOR, keywords=keywords))
-            if matching := [file for file in files if pattern.search(paths[file])]:
+            patterns = [
+                re.compile(template.format(separator=_SEPARATOR, keyword=keyword))
+                for keyword in keywords
+                for template in templates
+            ]
+            if matching := [file for file in files for pattern in patterns if pattern.search(paths[file])]:
                 splits[split] = matching
         if splits:
             return splits
@@ -46,7 +56,7 @@ def splits_by_keyword(
 
 
 def in_commonest_format(files: Sequence[Path]) -> list[Path]:
-    """Keep the files that `datasets` loads of a split in several formats, such as Parquet with a copy as CSV."""
+    """Keep, once each, the files that `datasets` loads of a split in several formats, such as Parquet and CSV."""
     suffixes = {file: Path(compression.without_suffix(file.name)).suffix.lower() for file in files}
     uses = Counter(suffixes.values())
     commonest = max([*_SUFFIXES_BY_PREFERENCE, *sorted(uses, reverse=True)], key=lambda suffix: uses[suffix])

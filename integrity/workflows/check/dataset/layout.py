@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -87,9 +88,20 @@ def _splits_in(folder: Path, warnings: list[str]) -> dict[str, list[Path]]:
             f"{folder}: `datasets` knows the names of splits only in lower case, and would load all files as train. "
             "Rename them, or name them in the card's `configs`."
         )
+    warnings += _files_loaded_twice(splits)
     splits = {split: in_commonest_format(paths) for split, paths in (splits or {_UNNAMED_SPLIT: files}).items()}
     warnings += _overruled_names(splits)
     return splits
+
+
+def _files_loaded_twice(splits: dict[str, list[Path]]) -> Iterator[str]:
+    for split, files in splits.items():
+        ((file, times),) = Counter(files).most_common(1)
+        if times > 1:
+            yield (
+                f"{file}: its path names the split {split} {times} times, and `datasets` loads it as often. "
+                "It was checked once. Rename it, or name the splits in the card's `configs`."
+            )
 
 
 def _overruled_names(splits: dict[str, list[Path]]) -> Iterator[str]:

@@ -14,10 +14,13 @@ from integrity.registry.store import Registry
 from integrity.workflows.arguments import as_tuple
 from integrity.workflows.check import gate
 from integrity.workflows.check.dataset.checks import (
+    code,
     exposure,
     file_hashes,
+    giveaways,
     leakage,
     measurement,
+    parallel,
     release,
     repeats,
     structure,
@@ -37,8 +40,12 @@ CHECKS: dict[str, Callable[[Repository], Check]] = {
     "schema": _in_each_subset(structure.schema),
     "unique-ids": _in_each_subset(structure.unique_ids),
     "empty-fields": _in_each_subset(structure.empty_fields),
+    "repeated-choices": _in_each_subset(giveaways.repeated_choices),
+    "answer-in-question": _in_each_subset(giveaways.answer_in_question),
+    "reference-code": _in_each_subset(code.reference_code),
     "duplicates": _in_each_subset(repeats.duplicates),
     "conflicting-answers": _in_each_subset(repeats.conflicting_answers),
+    "parallel-items": parallel.parallel_items,
     "split-leakage": leakage.split_leakage,
     "group-leakage": _in_each_subset(leakage.group_leakage),
     "media-leakage": leakage.media_leakage,
