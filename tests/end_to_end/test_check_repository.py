@@ -165,6 +165,8 @@ def test_translated_answers_are_not_compared_but_their_items_are_counted(tmp_pat
 
     put_repository(tmp_path, {"en": version("en", 12), "de": version("de", 11)})
     assert found(checks_of(tmp_path)["parallel-items"]) == [("warn", "en/test.jsonl", 11)]
+    put_repository(tmp_path, {"en": version("en", 12), "de": version("de", 12)})
+    assert "the answers of 12 pairs cannot be compared" in checks_of(tmp_path)["parallel-items"].detail
 
 
 def test_subjects_that_share_only_their_running_numbers_are_not_parallel(tmp_path):
@@ -211,6 +213,7 @@ def test_a_question_that_states_its_answer_is_found(tmp_path):
     [
         ("How many oars are left? Answer: 1,200", "Count them.\n#### 1200", "fail"),
         ("Which river is longest? (The answer is Velm.)", "Velm", "fail"),
+        (r"How many oars? The answer is 12. Put it in \boxed{}.", "12", "fail"),
         ("渡船上有几位乘客？答案：十二。", "十二", "fail"),
         ("Which river flows through Velm Valley?", "Velm", "warn"),
         ("Is the Velm or the Orl longer?", "Velm", "pass"),

@@ -74,8 +74,8 @@ class Pairing(NamedTuple):
 
     pairs: list[tuple[int, int]]
     """The position of a row in the reference, and that of its counterpart."""
-    differing: list[tuple[int, int]]
-    """The pairs whose answers should be equal, and are not."""
+    agreement: dict[tuple[int, int], bool]
+    """Whether the answers are equal, for the pairs in which they should be. Translated answers are not."""
     only_in_reference: list[int]
     only_in_other: list[int]
 
@@ -95,7 +95,7 @@ def pair_up(reference: Version, other: Version, pairings_tried: int) -> Pairing 
         return None
     return Pairing(
         pairs,
-        differing=[pairs[index] for index in _differing(answers)],
+        agreement=_agreement(pairs, answers),
         only_in_reference=sorted(set(range(len(reference.rows))) - {first for first, _ in pairs}),
         only_in_other=sorted(set(range(len(other.rows))) - {second for _, second in pairs}),
     )
@@ -104,12 +104,12 @@ def pair_up(reference: Version, other: Version, pairings_tried: int) -> Pairing 
 def _of_same_questions(reference: Version, other: Version, pairs: list[tuple[int, int]]) -> Pairing:
     """Pair versions that ask the same. One that has only some of the items is a selection, and lacks nothing."""
     answers = [(_by_content(reference, first), _by_content(other, second)) for first, second in pairs]
-    differing = [pairs[index] for index in _differing(answers)]
+    agreement = _agreement(pairs, answers)
     if not _is_nearly_all(len(reference.identities & other.identities), len(reference.identities)):
-        return Pairing(pairs, differing, [], [])
+        return Pairing(pairs, agreement, [], [])
     return Pairing(
         pairs,
-        differing,
+        agreement,
         only_in_reference=[index for index, row in enumerate(reference.rows) if row.identity not in other.identities],
         only_in_other=[index for index, row in enumerate(other.rows) if row.identity not in reference.identities],
     )
@@ -181,19 +181,21 @@ def _ids_can_be_trusted(reference: Version, other: Version, shared: int) -> bool
     return are_languages and _is_nearly_all(shared, len(reference.rows))
 
 
-def _differing(answers: Sequence[tuple[Answer | None, Answer | None]]) -> list[int]:
-    """Find the unequal pairs among those kinds of answer that are otherwise equal."""
-    differing = []
+def _agreement(
+    pairs: list[tuple[int, int]], answers: Sequence[tuple[Answer | None, Answer | None]]
+) -> dict[tuple[int, int], bool]:
+    """Compare the answers of those kinds that are mostly equal."""
+    agreement: dict[tuple[int, int], bool] = {}
     for kind in AnswerKind:
         are_equal = {
-            index: first == second
-            for index, (first, second) in enumerate(answers)
+            pair: first == second
+            for pair, (first, second) in zip(pairs, answers, strict=True)
             if first and second and first.kind is kind and second.kind is kind
         }
         share = _AGREEING_SHARE_OF_TEXTS if kind is AnswerKind.TEXT else _AGREEING_SHARE
         if _are_meant_to_agree(sum(are_equal.values()), len(are_equal), share):
-            differing += [index for index, is_equal in are_equal.items() if not is_equal]
-    return sorted(differing)
+            agreement |= are_equal
+    return agreement
 
 
 def _are_meant_to_agree(agreeing: int, total: int, share: float) -> bool:

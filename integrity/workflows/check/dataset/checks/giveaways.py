@@ -13,7 +13,7 @@ from integrity.workflows.check.dataset.evidence import finding_at
 
 _ANSWER_CUE = re.compile(
     r"""
-    \\boxed\s*\{ | \#\#\#\#
+    \\boxed\s*\{(?!\s*\}) | \#\#\#\#
     | \b(?:answer|solution)(?:\s+is\b\s*:?|\s*[:=])
     | \b(?:antwort|respuesta|réponse|resposta|risposta|ответ)\s*:
     | (?:答案|答え|正解|정답)\s*[:：是为為は]

@@ -32,6 +32,9 @@ def parallel_items(repository: Repository) -> Check:
     parallel = {family.reference.subset for family in families}
     parallel |= {version.subset for family in families for version, _ in family.members}
     sound = f"no item is missing or answered differently in {count(len(parallel), 'parallel configuration')}"
+    pairings = [pairing for family in families for _, pairing in family.members]
+    if uncompared := sum(len(pairing.pairs) - len(pairing.agreement) for pairing in pairings):
+        sound += f"; the answers of {count(uncompared, 'pair')} cannot be compared, as when they are translated"
     if others := [dataset.subset for dataset in repository.datasets if dataset.subset not in parallel]:
         sound += f" (none was found for {listed(others)})"
     return outcome(
@@ -63,14 +66,15 @@ def _families(repository: Repository) -> Iterator[_Family]:
 
 def _differing_answers(family: _Family) -> Iterator[Finding]:
     """Report each item once. The rows of the smaller side come first, since the fault is likelier to be theirs."""
-    disputed = {first for _, pairing in family.members for first, _ in pairing.differing}
+    disputed = {
+        first for _, pairing in family.members for (first, _), agrees in pairing.agreement.items() if not agrees
+    }
     agreeing = {position: [family.reference.rows[position]] for position in disputed}
     dissenting: dict[int, list[Row]] = defaultdict(list)
     for version, pairing in family.members:
-        differing = set(pairing.differing)
-        for first, second in pairing.pairs:
+        for (first, second), agrees in pairing.agreement.items():
             if first in disputed:
-                side = dissenting if (first, second) in differing else agreeing
+                side = agreeing if agrees else dissenting
                 side[first].append(version.rows[second])
     for position in sorted(disputed):
         fewer, more = sorted((dissenting[position], agreeing[position]), key=len)
