@@ -10,6 +10,7 @@ from integrity.benchmark.load import load
 from integrity.models.language.interface import TokenScores
 from integrity.models.language.saved_calls import SavedModel
 from integrity.registry.store import Registry
+from integrity.reporting.wording.probes import conclusion
 from integrity.workflows.probe import file_order, likeness, option_order
 from integrity.workflows.probe.declared import Shuffle, declared_shuffle
 from integrity.workflows.probe.examine import examine
@@ -211,6 +212,16 @@ def test_what_the_reference_recites_too_is_no_evidence():
     probe = probed(QUIZ, knowing(QUIZ[:20]), "recitation", [knowing(QUIZ[:20], "other")])
     assert probe.verdict == "no_evidence"
     assert "would have found a model that recites 25." in probe.detail
+
+
+def test_recitations_without_a_control_are_not_hidden_by_another_verdict():
+    material = Material(load(QUIZ))
+    reciting = examine(material, knowing(QUIZ), tests=["item-order", "recitation"])
+    silent = examine(material, knowing([], "other"), tests=["item-order", "recitation"])
+
+    assert reciting.verdict == silent.verdict == "no_evidence"
+    assert "does recite items word for word" in conclusion(reciting)
+    assert "recite" not in conclusion(silent)
 
 
 def test_a_refusal_is_unchecked():

@@ -1,6 +1,6 @@
 """Words what a probe of a model found."""
 
-from integrity.audit.probed import Guard, Probe, Probed, ProbeVerdict
+from integrity.audit.probed import Guard, Probe, Probed, ProbeTest, ProbeVerdict
 from integrity.formatting import count
 
 DESCRIPTIONS_DECIDE_NOTHING = "They describe the items and decide nothing: easy text scores well without any leak."
@@ -29,9 +29,17 @@ def conclusion(result: Probed) -> str:
     if result.verdict == ProbeVerdict.NO_EVIDENCE:
         return (
             f"{result.model} shows no sign of having seen {result.benchmark}, by {tests}. That does not clear it: "
-            "a few copies in pretraining, or reworded ones, rarely leave a trace."
+            f"a few copies in pretraining, or reworded ones, rarely leave a trace.{_unjudged_recitations(result)}"
         )
-    return f"No test gives a verdict on {result.model} and {result.benchmark}."
+    return f"No test gives a verdict on {result.model} and {result.benchmark}.{_unjudged_recitations(result)}"
+
+
+def _unjudged_recitations(result: Probed) -> str:
+    """Point to recitations that got no verdict, which the other tests' verdict must not hide."""
+    is_unjudged = any(probe.test == ProbeTest.RECITATION and probe.p is None for probe in result.probes)
+    if is_unjudged and any(recitation.recited for recitation in result.recitations):
+        return " It does recite items word for word, which only a control can judge."
+    return ""
 
 
 def conclusion_with_caveat(result: Probed) -> str:

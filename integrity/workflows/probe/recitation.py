@@ -148,5 +148,5 @@ def _by_held_out(recited: Sequence[bool], answers: Sequence[Recitation | None]) 
     def p_if_recited(items: int) -> float:
         return recitation_p_by_held_out(items, len(recited), sum(control), len(control))
 
-    finding = f"It recited {sum(control):,} of {count(len(control), 'held-out item')}."
+    finding = f"Of {count(len(control), 'held-out item')}, the model recited {sum(control):,}."
     return _Control(Guard.HELD_OUT, finding, p_if_recited(sum(recited)), p_if_recited)
