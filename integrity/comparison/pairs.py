@@ -162,12 +162,13 @@ def _mcnemar(of_a: Values, of_b: Values, alpha: float) -> _Outcome:
 
 
 def _by_resampling(paired: PairedScores, a: int, b: int, slice_: Slice, warnings: list[str]) -> _Outcome:
-    """Test by randomisation, or by the bootstrap if that was requested. The interval is the bootstrap's for both."""
+    """Test by randomisation, or by the bootstrap if that was requested. Both intervals rest on the bootstrap."""
     alpha = paired.settings.alpha
     resampler = paired.resampler(slice_)
     gains = resampler.gains(a, b)
     if paired.settings.test == PairTest.BOOTSTRAP:
         test = PairTest.BOOTSTRAP
+        interval = functools.partial(resampler.interval, gains)
         p, p_by_sign = resampler.berg_kirkpatrick(a, b)
         if (p < alpha) != (p_by_sign < alpha):
             warnings.append(
@@ -178,12 +179,8 @@ def _by_resampling(paired: PairedScores, a: int, b: int, slice_: Slice, warnings
     else:
         test = PairTest.RANDOMISATION
         p = resampler.randomisation(a, b)
-    return _Outcome(
-        test=test,
-        p=p,
-        interval=functools.partial(resampler.interval, gains),
-        minimum_detectable=detectable(float(np.std(gains)), alpha),
-    )
+        interval = functools.partial(resampler.interval_of_randomisation, a, b, p)
+    return _Outcome(test=test, p=p, interval=interval, minimum_detectable=detectable(float(np.std(gains)), alpha))
 
 
 def _refuse_unsuitable_test(paired: PairedScores, *, binary: bool, weighted: bool) -> None:

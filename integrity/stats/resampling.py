@@ -4,6 +4,7 @@ Every system is resampled once, with the same draws, so that a further pair of s
 """
 
 import functools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -103,6 +104,32 @@ class Resampler:
         above = np.minimum(below + 1, len(ascending) - 1)
         low, high = ascending[below] + (positions - below) * (ascending[above] - ascending[below])
         return float(low), float(high)
+
+    def interval_of_randomisation(self, a: int, b: int, p: float, alpha: float) -> tuple[float, float]:
+        """Return an interval for a's score less b's that leaves out zero just if randomisation's `p` is below alpha.
+
+        It is the bootstrap's, which is too narrow where a few units decide. If that contradicts the test, its end
+        nearer to zero becomes the observed gap less the largest gap that the test puts down to chance.
+        """
+        low, high = self.interval(self.gains(a, b), alpha)
+        is_significant = p < alpha
+        if math.isnan(low) or (low > 0 or high < 0) == is_significant:
+            return low, high
+        observed_gap = float(self.scores[a] - self.scores[b])
+        margin = abs(observed_gap) - self._largest_chance_gap(a, b, alpha)
+        if not is_significant and margin > -self._tolerance(a, b):  # The observed gap ties with that one.
+            margin = 0.0
+        if observed_gap > 0:
+            return margin, max(high, observed_gap)
+        return min(low, observed_gap), 0.0 - margin
+
+    def _largest_chance_gap(self, a: int, b: int, alpha: float) -> float:
+        """Return the largest gap whose p would still be alpha or more. With too few draws, every gap's is."""
+        descending = np.sort(np.abs(self._swapped_gaps(a, b)))[::-1]
+        observed_draws = 0 if self.is_exact else 1
+        p_values = (np.arange(len(descending) + 1) + observed_draws) / (len(descending) + observed_draws)
+        draws_needed = int(np.searchsorted(p_values, alpha))
+        return float(descending[draws_needed - 1] if draws_needed else max(descending[0], np.ptp(self.scores[[a, b]])))
 
     @functools.cached_property
     def bootstrapped(self) -> Values:

@@ -150,3 +150,15 @@ def test_the_percentile_interval_is_numpys():
     values = np.random.default_rng(0).normal(size=999)
     resampler = Resampler(np.ones((2, 1, 2)), plain_mean, 99, 0)
     assert resampler.interval(values, 0.05) == pytest.approx(np.quantile(values, [0.025, 0.975]))
+
+
+@pytest.mark.parametrize("sizes", [(3, 2), (4, 8), (10, 100)])
+def test_the_interval_of_a_macro_average_leaves_out_zero_just_if_p_is_significant(sizes):
+    rng = np.random.default_rng(0)
+    subjects = np.repeat(["small", "large"], sizes).tolist()
+    scores = {f"model-{n}": (rng.random(len(subjects)) < 0.1 + 0.08 * n).astype(int).tolist() for n in range(11)}
+    analysis = compare(table(subject=subjects, **scores), average="macro", correction="none")
+    assert {pair.test for pair in analysis.comparisons} == {"randomisation"}
+    for pair in analysis.comparisons:
+        assert (pair.ci_low > 0 or pair.ci_high < 0) == (pair.p < 0.05)
+        assert pair.ci_low - 1e-9 <= pair.difference <= pair.ci_high + 1e-9

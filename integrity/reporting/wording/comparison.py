@@ -32,7 +32,7 @@ from integrity.stats.multiple import CORRECTION_NAMES
 
 _TEST_DESCRIPTIONS = {
     PairTest.MCNEMAR: "the exact two-sided McNemar test, with Bonett-Price intervals",
-    PairTest.RANDOMISATION: "two-sided approximate randomisation, with paired bootstrap intervals",
+    PairTest.RANDOMISATION: "two-sided approximate randomisation, with paired bootstrap intervals matched to its p",
     PairTest.BOOTSTRAP: "the one-sided paired bootstrap of Berg-Kirkpatrick et al. (2012)",
     PairTest.T: "the two-sided paired t-test",
     PairTest.WILCOXON: "the two-sided Wilcoxon signed-rank test, with t intervals",
