@@ -49,12 +49,13 @@ def benchmark_of(system: System, benchmarks: Mapping[str, Side]) -> str | None:
 
 
 def assign_tasks(systems: Sequence[System]) -> None:
-    """Give each system its `task`, if some model has results on several tasks.
+    """Give each system its `task`, if some model has results on several tasks, or some task is unlike the others.
 
     Task names alone do not set systems apart, since two harnesses, or two ways to prompt, name one benchmark
     differently. A reader whose file holds several tasks has set their `task` already.
     """
-    if not any(system.task for system in systems) and not _has_model_on_unrelated_tasks(systems):
+    has_named_tasks = any(system.task for system in systems)
+    if not (has_named_tasks or _has_model_on_unrelated_tasks(systems) or _has_rivals_beside_another_task(systems)):
         return
     first_of_task = {system.task: system for system in reversed(systems) if system.task}
     # Those that name their task come first, so that a plain table finds every task there is.
@@ -74,6 +75,20 @@ def _has_model_on_unrelated_tasks(systems: Sequence[System]) -> bool:
         for tasks in tasks_by_model.values()
         for first, second in itertools.pairwise(tasks.values())
     )
+
+
+def _has_rivals_beside_another_task(systems: Sequence[System]) -> bool:
+    """Say whether several systems were run on one task, and another on a task with other questions.
+
+    Where no two systems share a task, they were probably meant to, and are left for the join to refuse.
+    """
+    by_name: dict[str, list[System]] = {}
+    for system in systems:
+        if system.setup.task and system.texts:
+            by_name.setdefault(system.setup.task, []).append(system)
+    fullest_runs = [max(runs, key=lambda run: len(run.texts)) for runs in by_name.values()]
+    has_rivals = any(len(runs) > 1 for runs in by_name.values())
+    return has_rivals and not all(itertools.starmap(_share_items, itertools.pairwise(fullest_runs)))
 
 
 def _task_of(system: System, first_of_task: dict[str, System]) -> str:

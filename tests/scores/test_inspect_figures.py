@@ -123,6 +123,21 @@ def test_a_folder_of_logs_of_several_tasks_is_sorted_by_task(tmp_path):
     }
 
 
+def test_a_model_of_another_task_is_set_apart_only_beside_rivals(tmp_path):
+    on_ferries = log_of("CI", summary(0.5), model="wren", task="ferries")
+    for sample, question in zip(on_ferries["samples"], ["When do boats leave?", "Who sells tickets?"], strict=True):
+        sample["input"] = question
+    put_json(tmp_path / "wren.json", on_ferries)
+    put_json(tmp_path / "heron.json", log_of("CI", summary(0.5), model="heron"))
+    with pytest.raises(InputError, match="heron"):
+        integrity.compare(tmp_path)
+
+    put_json(tmp_path / "tern.json", log_of("CI", summary(0.5), model="tern", task="tides"))
+    analysis = integrity.compare(tmp_path)
+    assert [(pair.benchmark, pair.a, pair.b) for pair in analysis.comparisons] == [("tides", "heron", "tern")]
+    assert [score.benchmark for score in analysis.scores if score.system == "wren"] == ["ferries"]
+
+
 def test_a_tie_of_the_mode_is_settled_as_the_log_settled_it(read_log):
     log = log_of(["IC"], summary(1.0, reducer="mode"))
     log["reductions"] = [{"scorer": "match", "reducer": "mode", "samples": [{"sample_id": 1, "value": "C"}]}]
