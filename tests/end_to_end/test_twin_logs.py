@@ -9,6 +9,7 @@ import yaml
 
 import integrity
 from tests.samples import lines, put
+from tests.walkthrough import ROOT
 
 TIME = "2026-01-02T03-04-05.678"
 LATER = "2026-01-03T03-04-05.678"
@@ -218,6 +219,14 @@ def test_a_run_of_four_tasks_is_four_data_sets(tmp_path):
     assert len(manifest["runs"]) == 8
     expected = ("pass", "parrot on quiz_originals: its data is closed, and quiz_twins are 40 perturbed twins")
     assert expected in contamination_of(path)
+
+
+def test_the_prompts_of_two_data_sets_are_not_two_attempts(tmp_path):
+    path = tmp_path / "experiment.toml"
+    integrity.check(path, init=ROOT / "examples" / "paper" / "recorded-logs")
+    assert len(tomllib.loads(path.read_text())["prompts"]) == 2
+    (check,) = [check for check in integrity.check(path).checks if check.id == "baseline-fairness"]
+    assert any("1 for EleutherAI/pythia-70m and 1 for distilbert" in finding.detail for finding in check.findings)
 
 
 @pytest.mark.parametrize("claim_rests_on_twins", [False, True])

@@ -108,9 +108,13 @@ def _count_documents(path: Path) -> int:
 
 def _known_prompt_count(experiment: Experiment, system: str) -> int | None:
     """Count the prompts that were tried. The runs show the fewest there can be, and only the authors know of others."""
-    prompts_run = {run.prompt for run in experiment.runs_of(system) if run.prompt}
+    # Two data sets that each have a prompt of their own are not two attempts.
+    prompts_by_dataset = [
+        {run.prompt for run in experiment.runs_of(system, dataset) if run.prompt} for dataset in experiment.scores
+    ]
+    most_run = max(map(len, prompts_by_dataset), default=0)
     stated_count = experiment.manifest.systems[system].prompts_tried
-    return max(len(prompts_run), stated_count or 0) if prompts_run else stated_count
+    return max(most_run, stated_count or 0) if most_run else stated_count
 
 
 def _prompts_tried(experiment: Experiment, system: str) -> _Effort:
