@@ -147,6 +147,8 @@ def _comparisons(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
 
 def _verdict_with_power(comparison: Comparison, scale: Scale) -> str:
     if comparison.verdict == PairVerdict.INCONCLUSIVE and not math.isnan(comparison.minimum_detectable):
+        if scale.in_percent and comparison.minimum_detectable > 1:
+            return "inconclusive (too few items)"
         return f"inconclusive (can detect {scale.number(comparison.minimum_detectable)})"
     return _in_words(comparison.verdict)
 
