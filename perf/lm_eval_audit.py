@@ -6,8 +6,8 @@ The commands are read from docs/guides/audit.md, so the guide and this run canno
 guide on recorded logs, which `--record` replaces with this run's. At the end the guide's LaTeX is set in two columns,
 and FOLDER/my-paper/page.png shows the page.
 
-It needs `pip install "lm-eval[hf]"`, which may be in another environment, and pdflatex and pdftoppm. The two models
-are downloaded from the Hugging Face Hub.
+It needs `pip install "lm-eval[hf]"`, which may be in another environment, pdftoppm, and pdflatex with the Times font
+(texlive-fonts-recommended in Debian). The two models are downloaded from the Hugging Face Hub.
 """
 
 import argparse
