@@ -20,6 +20,7 @@ _OTHER_TEXTS_PER_BATCH = 10_000
 
 # Rows of one split that hold the same item. They are searched for once, however many they are.
 _Copies = list[Row]
+_CopiesByItem = dict[tuple[str, str, Identity], _Copies]  # The key begins with the configuration and the split.
 
 
 class _Evidence(NamedTuple):
@@ -56,17 +57,18 @@ class Leak(NamedTuple):
 
 def find_leaks(repository: Repository) -> list[Leak]:
     """Find the test items in other splits: as copies, with other names and numbers, or as near-duplicates."""
-    tests = [
+    if not repository.rows_trained_on:
+        return []
+    tests_by_item = [
         _grouped_copies(row for row in dataset.test_rows if row.file in repository.test_files)
         for dataset in repository.datasets
     ]
-    others = _grouped_copies(repository.rows_trained_on)
-    if not others:
-        return []
+    others_by_item = _grouped_copies(repository.rows_trained_on)
+    tests = [list(by_item.values()) for by_item in tests_by_item]
     evidence_by_row: dict[int, list[_Evidence]] = defaultdict(list)  # The key is the id() of an item's first row.
     for row, evidence in itertools.chain(
-        _exact_copies(tests, others),
-        _matched_copies(tests, others),
+        _exact_copies(tests_by_item, others_by_item),
+        _matched_copies(tests, others_by_item.values()),
         *(_near_duplicates(dataset) for dataset in repository.datasets),
     ):
         if repository.is_exposed_by(row, evidence.rows[0]):
@@ -78,11 +80,11 @@ def find_leaks(repository: Repository) -> list[Leak]:
     ]
 
 
-def _grouped_copies(rows: Iterable[Row]) -> list[_Copies]:
-    groups: dict[tuple[str, str, Identity, str], _Copies] = defaultdict(list)
+def _grouped_copies(rows: Iterable[Row]) -> _CopiesByItem:
+    groups: _CopiesByItem = defaultdict(list)
     for row in rows:
-        groups[row.subset, row.split, row.identity, row.item.answer].append(row)
-    return list(groups.values())
+        groups[row.subset, row.split, row.identity].append(row)
+    return groups
 
 
 def _leak(test_rows: _Copies, evidence: list[_Evidence]) -> Leak:
@@ -99,23 +101,28 @@ def _leak(test_rows: _Copies, evidence: list[_Evidence]) -> Leak:
     return Leak(test_rows, other_rows, surest.status, f"a {test_row.split} item {surest.wording.format(where)}")
 
 
-def _exact_copies(tests: Sequence[list[_Copies]], others: list[_Copies]) -> Iterator[tuple[Row, _Evidence]]:
+def _exact_copies(tests: Sequence[_CopiesByItem], others: _CopiesByItem) -> Iterator[tuple[Row, _Evidence]]:
     test_rows = defaultdict(list)
-    for row, *_ in itertools.chain.from_iterable(tests):
-        if row.asks_something:
-            test_rows[row.identity].append(row)
-    for copies in others:
-        for row in test_rows.get(copies[0].identity, ()):
+    for by_item in tests:
+        for (_, _, identity), copies in by_item.items():
+            if copies[0].asks_something:
+                test_rows[identity].append(copies[0])
+    for (_, _, identity), copies in others.items():
+        for row in test_rows.get(identity, ()):
             yield row, _Evidence(Status.FAIL, certainty=2, wording="is also in {}", rows=copies)
 
 
-def _matched_copies(tests: Sequence[list[_Copies]], others: list[_Copies]) -> Iterator[tuple[Row, _Evidence]]:
+def _matched_copies(tests: Sequence[list[_Copies]], others: Iterable[_Copies]) -> Iterator[tuple[Row, _Evidence]]:
     """Find the test items with the scan's matcher. The same words about other media are another item."""
     # By text, and then by the key of each medium. Rows without media stand under an empty key.
     others_by_text: dict[str, dict[str, list[_Copies]]] = defaultdict(dict)
     for copies in others:
-        for key in copies[0].media_keys or [""]:
-            others_by_text[_whole_text(copies[0].item)].setdefault(key, []).append(copies)
+        copies_by_answer = defaultdict(list)  # A test item may stand in the answer of only one of them.
+        for row in copies:
+            copies_by_answer[row.item.answer].append(row)
+        for rows in copies_by_answer.values():
+            for key in rows[0].media_keys or [""]:
+                others_by_text[_whole_text(rows[0].item)].setdefault(key, []).append(rows)
     texts = list(others_by_text)
 
     for batch in _batches([_rows_by_text(items) for items in tests]):
