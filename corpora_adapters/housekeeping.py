@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PurePath
 
 CLEAN_MANIFEST = "clean-manifest.json"  # What `integrity clean` writes into a cleaned copy.
+RELEASE_MANIFEST = "release-manifest.json"  # What `integrity release` writes into a released data set.
 _TOOL_FOLDERS = frozenset((".git", ".hg", ".svn", "__pycache__", "__MACOSX"))
 _TOOL_FILES = re.compile(
     r"\.DS_Store|Thumbs\.db|desktop\.ini|\.gitattributes|\.gitignore|_SUCCESS|CACHEDIR\.TAG|\..*\.crc"
@@ -34,7 +35,7 @@ def is_housekeeping(path: PurePath) -> bool:
     """Whether a file is a tool's own record, going by its path alone."""
     if not _TOOL_FOLDERS.isdisjoint(path.parts) or is_cache_record(path):
         return True
-    return path.name == CLEAN_MANIFEST or _TOOL_FILES.fullmatch(path.name) is not None
+    return path.name in (CLEAN_MANIFEST, RELEASE_MANIFEST) or _TOOL_FILES.fullmatch(path.name) is not None
 
 
 def is_cache_record(path: PurePath) -> bool:

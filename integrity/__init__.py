@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from integrity.workflows.perturb import Perturbed, perturb
     from integrity.workflows.probe import Probed, probe
     from integrity.workflows.registry import registry_entries
+    from integrity.workflows.release import Released, release
     from integrity.workflows.report import report
     from integrity.workflows.review import review
     from integrity.workflows.sample import Sampled, sample
@@ -40,6 +41,7 @@ __all__ = [
     "InputError",
     "Perturbed",
     "Probed",
+    "Released",
     "Sampled",
     "Scanner",
     "agreement",
@@ -54,6 +56,7 @@ __all__ = [
     "perturb",
     "probe",
     "registry_entries",
+    "release",
     "report",
     "review",
     "sample",
@@ -74,6 +77,7 @@ _NAMES_BY_MODULE = {
     "workflows.perturb": ("Perturbed", "perturb"),
     "workflows.probe": ("Probed", "probe"),
     "workflows.registry": ("registry_entries",),
+    "workflows.release": ("Released", "release"),
     "workflows.report": ("report",),
     "workflows.review": ("review",),
     "workflows.sample": ("Sampled", "sample"),

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from integrity.records.read import RecordFile, read_records
 
 CANARY_FIELDS = ("canary", "Canary", "canary_string", "Canary String", "canary_guid")
 _RECORDS_SEARCHED_FOR_CANARY_FIELDS = 50
+_CANARY_WITH_GUID = re.compile(r"canary.*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE | re.DOTALL)
 _QUOTED_CHARACTERS = 40
 _MARKDOWN_FENCE = "```"  # It closes a table that was copied from a page or a chat.
 
@@ -63,7 +65,20 @@ def _file_of(content: RecordFile, path: str | None, stem: str) -> BenchmarkFile:
             raise InputError(f"{file.where}, row {row}: {quoted!r} is neither a record nor a question. Remove it.")
     if file.separator and records and as_text(list(records[-1].values())).strip() == _MARKDOWN_FENCE:
         file = file.keeping(range(len(records) - 1))
-    return _with_canaries(file, content.document)
+    return _with_canaries(file if file.header else _with_canary_column_named(file), content.document)
+
+
+def _with_canary_column_named(file: BenchmarkFile) -> BenchmarkFile:
+    """Name the last column of a table without a header, if each of its cells is the same canary."""
+    if not file.records or not file.records[0]:
+        return file
+    column, first_cell = list(file.records[0].items())[-1]
+    if not _CANARY_WITH_GUID.search(first_cell) or any(record.get(column) != first_cell for record in file.records):
+        return file
+    records = [
+        {CANARY_FIELDS[0] if name == column else name: cell for name, cell in record.items()} for record in file.records
+    ]
+    return dataclasses.replace(file, records=records)
 
 
 def _class_names(schema_metadata: dict[bytes, bytes] | None) -> dict[str, tuple[str, ...]]:

@@ -23,6 +23,7 @@ from integrity.cli.index import index
 from integrity.cli.perturb import perturb
 from integrity.cli.probe import probe
 from integrity.cli.registry import registry
+from integrity.cli.release import release
 from integrity.cli.report import report
 from integrity.cli.review import review
 from integrity.cli.sample import sample
@@ -45,7 +46,7 @@ _COMMANDS_BY_QUESTION: dict[str, tuple[Callable[..., None], ...]] = {
     "Which test items are in the training data?": (demo, scan, report, review, diff, clean, index),
     "Has this model seen this benchmark?": (cutoff, probe, registry),
     "Does the result hold, and is it significant?": (compare, perturb, sample, agreement),
-    "Is this data set or experiment fit to release?": (check,),
+    "Is this data set or experiment fit to release?": (check, release),
 }
 for question, commands in _COMMANDS_BY_QUESTION.items():
     for command_function in commands:

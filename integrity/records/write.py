@@ -53,7 +53,11 @@ def write_records(
         data = _as_json(wrapper(records) if wrapper else records, indent=1)
     else:
         data = b"".join(_as_json(record) for record in records)
+    write_compressed(path, data)
 
+
+def write_compressed(path: Path, data: bytes) -> None:
+    """Write a file atomically, with the codec that its name says, if it says one."""
     codec = next((codec for codec in compression.CODECS if path.name.lower().endswith(codec.suffixes)), None)
     with replacing(path) as file:
         if codec:
@@ -78,7 +82,7 @@ def _as_table(records: Records, separator: str, *, has_header: bool) -> bytes:
     if has_header:
         rows.insert(0, ["" if name.startswith(UNNAMED_COLUMN) else name for name in names])
     text = io.StringIO()
-    if separator == "\t" and not any(_needs_quoting_in_tsv(cell) for row in rows for cell in row):
+    if separator == "\t" and not any(needs_quoting_in_tsv(cell) for row in rows for cell in row):
         text.writelines("\t".join(row) + "\n" for row in rows)  # Most readers of TSV expect no quoting.
     else:
         csv.writer(text, delimiter=separator).writerows(rows)
@@ -91,7 +95,7 @@ def _as_cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _needs_quoting_in_tsv(cell: str) -> bool:
+def needs_quoting_in_tsv(cell: str) -> bool:
     return cell.startswith('"') or any(character in cell for character in "\t\r\n")
 
 

@@ -43,7 +43,10 @@ _STEPS = (
 
 def guess(file: BenchmarkFile, asked: Fields) -> Fields:
     """Fill in the roles that the user did not name."""
-    draft = Draft(file.records, columns_of(file.records))
+    records = file.records
+    if file.canaries and not file.header:  # Such a table is read by the places of its other columns.
+        records = [{name: cell for name, cell in record.items() if name.isdecimal()} for record in records]
+    draft = Draft(records, columns_of(records))
     given.apply_flags(draft, asked, file.where)
     if file.header:
         given.apply_known_layout(draft)

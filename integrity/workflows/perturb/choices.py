@@ -53,7 +53,7 @@ def reordered_record(
         raise UnsafeError("its choices have no order in the file")
 
     record = copy.deepcopy(original)
-    _move_choices(record, fields, item, order, labels)
+    move_choices(record, fields, item, order, labels)
     old_position = position_of(item.label)
     _move_keys(record, fields, item, KeyMove(old_position, order.index(old_position), record_labels, labels))
     return record
@@ -74,18 +74,18 @@ def _prose_names_key(record: dict[str, Any], fields: Fields, label: str) -> bool
     )
 
 
-def _move_choices(record: dict[str, Any], fields: Fields, item: Item, order: list[int], labels: str | None) -> None:
+def move_choices(record: dict[str, Any], fields: Fields, item: Item, order: list[int], labels: str | None) -> None:
     """Move the choices, which stand in the question's last lines, in a column each, or together in one field."""
     if not fields.choices:
         question = as_text(value_at(record, fields.question or ""))
-        _set_value(record, fields.question, _reordered_lines(question, item, order))
+        set_value(record, fields.question, _reordered_lines(question, item, order))
     elif len(fields.choices) > 1:
         cells = [value_at(record, path) for path in fields.choices]
         for path, source in zip(fields.choices, order, strict=False):  # The last columns may be empty.
-            _set_value(record, path, cells[source])
+            set_value(record, path, cells[source])
     else:
         (path,) = fields.choices
-        _set_value(record, path, _reordered_field(value_at(record, path), item, order, labels))
+        set_value(record, path, _reordered_field(value_at(record, path), item, order, labels))
 
 
 def _move_keys(record: dict[str, Any], fields: Fields, item: Item, move: KeyMove) -> None:
@@ -97,7 +97,7 @@ def _move_keys(record: dict[str, Any], fields: Fields, item: Item, move: KeyMove
         if not is_choice_text:
             if path == fields.answer and _is_key_in_words(as_text(value).strip(), fields, move):
                 raise UnsafeError("its key is written in words")
-            _set_value(record, path, moved_key(value, move))
+            set_value(record, path, moved_key(value, move))
 
 
 def _is_key_in_words(key: str, fields: Fields, move: KeyMove) -> bool:
@@ -176,7 +176,7 @@ def _reordered_labelled_texts(texts: list[Any], item: Item, order: list[int], la
     return reordered
 
 
-def _set_value(record: Any, path: str | None, value: Any) -> None:
+def set_value(record: Any, path: str | None, value: Any) -> None:
     """Replace the value at a dotted path. A path that the record lacks changes nothing."""
     if not path or not isinstance(record, dict):
         return
@@ -184,4 +184,4 @@ def _set_value(record: Any, path: str | None, value: Any) -> None:
         record[path] = value
     elif "." in path:
         key, inner_path = path.split(".", 1)
-        _set_value(record.get(key), inner_path, value)
+        set_value(record.get(key), inner_path, value)

@@ -3,10 +3,12 @@
 import logging
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from corpora_adapters.housekeeping import RELEASE_MANIFEST
 from integrity.audit.folder import Audit, open_audit
 from integrity.audit.probed import Probed, ProbeTest
 from integrity.benchmark.fields import Fields
@@ -58,7 +60,7 @@ def probe(
     opened_audit = None if audit is None else open_audit(audit)
     if opened_audit:
         in_audit.check_audited(loaded, opened_audit)
-    control = None if held_out is None else load_benchmark(held_out, fields, Wanted()).benchmark
+    control = None if held_out is None else load_benchmark(held_out, fields, _wanted_of(held_out, subset)).benchmark
     material = Material(loaded, control, limit, declared_shuffle(loaded))
     reference_names, reference_warnings = _reference_names(asked_references, loaded, model_name)
     warnings = (*loaded.warnings, *(control.warnings if control else ()), *reference_warnings)
@@ -69,6 +71,12 @@ def probe(
     result = examine(material, probed_model, references, tests)
     result = msgspec.structs.replace(result, endpoint=address, warnings=warnings)
     return in_audit.keep(result, opened_audit) if opened_audit else result
+
+
+def _wanted_of(held_out: Any, subset: str | Sequence[str] | None) -> Wanted:
+    """Choose the same configuration of the held-out items, if they are the private folder of a release."""
+    is_of_release = isinstance(held_out, str | os.PathLike) and Path(held_out, RELEASE_MANIFEST).expanduser().is_file()
+    return Wanted.from_flags(None, subset if is_of_release else None)
 
 
 def _tests_named(names: str | Sequence[str]) -> list[ProbeTest]:

@@ -1,12 +1,15 @@
 """Reads the shuffle that a data set's card records: `shuffled: {seed: 123, orders: [items, options]}`."""
 
+import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from integrity.benchmark.fields import values_at
 from integrity.benchmark.item import Benchmark
 from integrity.benchmark.selection.card import Card, read_card
+from integrity.benchmark.values import as_text
 from integrity.errors import InputError
 
 _MOST_FOLDERS_SEARCHED = 3  # as for SUBSET/SPLIT/part-0.parquet, whose card is beside SUBSET
@@ -40,7 +43,20 @@ def declared_shuffle(benchmark: Benchmark) -> Shuffle:
             "Write it as {seed: 123, orders: [items, options], options_left: [IDS]}, or remove it."
         ) from None
     left = frozenset(map(str, declared.options_left or ()))
-    return Shuffle("items" in declared.orders, "options" in declared.orders, left)
+    return Shuffle("items" in declared.orders, "options" in declared.orders, left | _ids_of(left, benchmark, card))
+
+
+def _ids_of(names: frozenset[str], benchmark: Benchmark, card: Card) -> set[str]:
+    """Give the ids of the items that the card names by their records' own ids, or as FILE:ROW."""
+    ids = set()
+    items = iter(benchmark.items)
+    for file, fields in zip(benchmark.files, benchmark.guesses, strict=True):
+        file_name = Path(os.path.relpath(file.path or ".", card.path.parent if card.path else ".")).as_posix()
+        for position, own_id in zip(file.positions, values_at(file.records, fields.id), strict=True):
+            item = next(items)
+            if f"{file_name}:{position}" in names or as_text(own_id).strip() in names:
+                ids.add(item.id)
+    return ids
 
 
 def _card_of(benchmark: Benchmark) -> Card:

@@ -9,7 +9,7 @@ from integrity import dates
 from integrity.benchmark.selection.card import Card
 from integrity.records.read import find_json
 
-_CROISSANT_NAMES = ("croissant*.json*", "metadata.json*")
+CROISSANT_NAMES = ("croissant*.json*", "metadata.json*")
 _RELEASE_DATE_KEYS = ("release_date", "released", "date", "date_published", "datepublished", "published")
 _RELEASE_DATE_IN_PROSE = re.compile(
     r"""
@@ -36,7 +36,7 @@ def read_croissant(folder: Path) -> dict[str, Any]:
     def describes_a_dataset(document: Any) -> bool:
         return isinstance(document, dict) and "Dataset" in str(document.get("@type"))
 
-    for pattern in _CROISSANT_NAMES:
+    for pattern in CROISSANT_NAMES:
         if croissant := find_json(folder, pattern, describes_a_dataset):
             return croissant
     return {}

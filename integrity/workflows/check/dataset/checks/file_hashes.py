@@ -11,7 +11,7 @@ from integrity.findings.results import Check, Place, Status, finding, outcome, s
 from integrity.records.read import read_lines
 from integrity.workflows.check.dataset.contents import Repository
 
-_LISTING_NAME = re.compile(r"(sha\d+|md5)sums?(\.txt)?|checksums?(\.\w+)?|.*\.(sha\d+|md5)", re.IGNORECASE)
+LISTING_NAME = re.compile(r"(sha\d+|md5)sums?(\.txt)?|checksums?(\.\w+)?|.*\.(sha\d+|md5)", re.IGNORECASE)
 # This is a line as sha256sum writes it, where an asterisk marks a file that was read as binary.
 _LISTING_LINE = re.compile(r"(?P<digest>[0-9a-fA-F]{32,128})(?:\s+\*?(?P<file>.+))?")
 _ALGORITHM_BY_HEX_DIGITS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
@@ -44,7 +44,7 @@ def checksums(repository: Repository) -> Check:
 
 def _hashes_in_listings(folder: Path) -> Iterator[tuple[Path, str]]:
     """Read files such as `SHA256SUMS`. In one such as `test.jsonl.sha256`, the hash may stand without a file's name."""
-    listings = sorted(path for path in folder.rglob("*") if _LISTING_NAME.fullmatch(path.name) and path.is_file())
+    listings = sorted(path for path in folder.rglob("*") if LISTING_NAME.fullmatch(path.name) and path.is_file())
     for listing in listings:
         for line in read_lines(listing):
             if stated := _LISTING_LINE.fullmatch(line.strip()):

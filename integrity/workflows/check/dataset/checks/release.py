@@ -11,7 +11,7 @@ from integrity.workflows.check.dataset.subsets import listed
 
 _CANARY_WITH_GUID = re.compile(r"canary.{0,200}?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE | re.DOTALL)
 _WELL_KNOWN_LICENCE = re.compile(r"\b(CC[- ]BY|CC0|MIT|Apache|BSD|GPL|ODC|ODbL)\b")
-_WORDS_OF_TOPIC = {
+WORDS_OF_TOPIC = {
     "how the data was collected": (
         r"collect|source data|curat|written by|generated (by|with|from)|scrap(ed|ing)|crawl|sampled from|derived from"
     ),
@@ -110,7 +110,7 @@ def documentation(repository: Repository) -> Check:
     text = _UNFILLED_SECTION.sub("", prose)
     findings = [
         finding(Status.WARN, f"the card does not say {topic}")
-        for topic, words in _WORDS_OF_TOPIC.items()
+        for topic, words in WORDS_OF_TOPIC.items()
         if not re.search(words, text, re.IGNORECASE)
     ]
     if not findings and (unfilled := _UNFILLED_SECTION.findall(prose)):

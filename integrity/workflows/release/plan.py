@@ -1,0 +1,106 @@
+"""Decides where each record goes, in which order, and with which order of options."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from integrity.workflows.check.dataset.contents import Repository
+from integrity.workflows.release.data_files import DataFile, Position
+from integrity.workflows.release.drops import decide_drops
+from integrity.workflows.release.hold_back import draw_held_back
+from integrity.workflows.release.parallel import find_parallels, groups_of
+from integrity.workflows.release.result import Dropped
+from integrity.workflows.release.shuffle import ShuffledOptions, shuffle_options, shuffled_records
+
+Selection = dict[str, list[int]]
+"""The numbers of each file's records in one folder, in their new order. A file that has none there is not listed."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What becomes of every record."""
+
+    repository: Repository
+    files: Mapping[str, DataFile]
+    public: Selection
+    private: Selection
+    dropped: tuple[Dropped, ...]
+    seed: int
+    orders: tuple[str, ...] | None
+    """The orders that are random throughout, or None if nothing was to be shuffled."""
+    options: ShuffledOptions
+    warnings: tuple[str, ...]
+
+
+def make_plan(
+    repository: Repository, files: Mapping[str, DataFile], seed: int, share: Fraction | None, *, shuffle: bool
+) -> Plan:
+    drops = decide_drops(repository, files)
+    kept = {position for file in files.values() for position in file.positions if position not in drops.dropped}
+    numbers = {name: [number for number in file.rows if (name, number) in kept] for name, file in files.items()}
+    warnings = drops.warnings + [
+        f"{file.name} keeps all of its records and their order, since {file.why_fixed}."
+        for file in files.values()
+        if file.why_fixed
+    ]
+    held_back: set[Position] = set()
+    options = ShuffledOptions({}, {})
+    orders = None
+    if shuffle or share:
+        parallels = find_parallels(repository, files, drops.dropped, must_be_sure=False)
+        same = groups_of([*parallels.pairs, *_verbatim_pairs(files, kept)])
+        warnings += [
+            f"{name} lacks rows that its parallel files have. The others were paired by their answers, which may err "
+            "beside a gap. Give the items ids."
+            for name in sorted(parallels.uneven_files)
+        ]
+        if share:
+            held_back = draw_held_back(repository, files, kept, same, share, seed)
+        if shuffle:
+            parallel = groups_of(parallels.pairs)
+            fixed = {name for name, file in files.items() if file.why_fixed}
+            fixed |= {name for group in parallel.values() if not fixed.isdisjoint(dict(group)) for name, _ in group}
+            for name in files.keys() - fixed:
+                positions = [(name, number) for number in numbers[name]]
+                numbers[name] = shuffled_records(positions, parallel, parallels.starts, seed)
+            options = shuffle_options(files, kept, same, seed)
+            # The items within one record keep their order.
+            are_items_random = not fixed and not any(file.parsed.has_grouped_items for file in files.values())
+            orders = tuple(name for name, holds in [("items", are_items_random), ("options", options.changes)] if holds)
+            warnings += _unmatched_answers_warnings(repository)
+
+    return Plan(
+        repository=repository,
+        files=files,
+        public=_selection(numbers, kept - held_back),
+        private=_selection(numbers, held_back),
+        dropped=tuple(drops.dropped.values()),
+        seed=seed,
+        orders=orders,
+        options=options,
+        warnings=tuple(warnings),
+    )
+
+
+def _selection(numbers: Selection, chosen: set[Position]) -> Selection:
+    selection = {name: [number for number in ordered if (name, number) in chosen] for name, ordered in numbers.items()}
+    return {name: ordered for name, ordered in selection.items() if ordered}
+
+
+def _verbatim_pairs(files: Mapping[str, DataFile], kept: set[Position]) -> Iterator[tuple[Position, Position]]:
+    """Pair the records that ask the same, wherever they stand."""
+    first_positions: dict[tuple[str, ...], Position] = {}
+    for position in sorted(kept):
+        name, number = position
+        for row in files[name].rows[number]:
+            first = first_positions.setdefault(row.identity, position)
+            if first != position and row.asks_something:
+                yield first, position
+
+
+def _unmatched_answers_warnings(repository: Repository) -> list[str]:
+    """Warn where answers are kept elsewhere, and only the row could tie one to its item."""
+    has_answers = any(row.has_answer for dataset in repository.datasets for row in dataset.rows)
+    if has_answers and repository.test_rows and not any(row.has_answer or row.id for row in repository.test_rows):
+        return ["The test items have neither answers nor ids. Answers that you keep by row no longer match them."]
+    return []
