@@ -88,15 +88,20 @@ def _classes_in(annotation):
         yield from _classes_in(argument)
 
 
-def attributes_of(result_class, prefix):
-    """Dotted paths of the public attributes of a result, and of the results inside it."""
+def attributes_of(result_class, prefix, enclosing=()):
+    """Dotted paths of the public attributes of a result, and of the results inside it.
+
+    A result may hold others of its own class, as an analysis holds its tasks. Their attributes are listed once.
+    """
+    if result_class in enclosing:
+        return set()
     fields = [name for name in _field_names(result_class) if not name.startswith("_")]
     members = [name for name in vars(result_class) if not name.startswith("_")]
     paths = {f"{prefix}.{name}" for name in fields + members}
     annotations = typing.get_type_hints(result_class) if fields else {}
     for name in fields:
         for inner in _classes_in(annotations[name]):
-            paths |= attributes_of(inner, f"{prefix}.{name}")
+            paths |= attributes_of(inner, f"{prefix}.{name}", (*enclosing, result_class))
     return paths
 
 
