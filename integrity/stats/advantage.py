@@ -21,7 +21,8 @@ _ASSUMED_SLOPE_SD = 0.3
 """How much a lead of one logit over the references is taken to change on the flagged items. This is our own choice.
 
 It changes if those items tell systems apart better than the clean ones. With guessing, it changes as much again for
-each logit by which they are easier.
+each logit by which they are easier. A larger lead counts by its square, since the references then say ever less about
+the target.
 """
 
 _LARGEST_EXPONENT = 700  # A float overflows a little above exp(709).
@@ -217,9 +218,10 @@ def unseen_variance(clean_logits: Values, flagged_logits: Values) -> float:
     The arrays have the references' logits and then the target's.
     """
     references = len(clean_logits) - 1
-    lead = clean_logits[-1] - clean_logits[:-1].mean()
+    lead = abs(clean_logits[-1] - clean_logits[:-1].mean())
     ease = (flagged_logits - clean_logits)[:-1].mean()
-    return float(_ASSUMED_TOPIC_SD**2 * (1 + 1 / references) + (_ASSUMED_SLOPE_SD * lead) ** 2 * (1 + ease**2))
+    change_of_lead = _ASSUMED_SLOPE_SD * max(lead, lead**2)
+    return float(_ASSUMED_TOPIC_SD**2 * (1 + 1 / references) + change_of_lead**2 * (1 + ease**2))
 
 
 def _logits_of_slices(scores: Values, flagged: Values, weights: Values | None) -> tuple[Values, Values]:

@@ -18,6 +18,9 @@ from integrity.stats.estimate import NAN, Values, group_sums
 _ODDS_OF_MEMORISING = 0.5
 """The advantage that the test is keenest on: a third of the flagged items memorised. It has no bearing on validity."""
 
+_MOST_TIMES_ONE_STEP = 2
+"""How far a log odds ratio is believed beyond Peto's one-step estimate, which is always finite. This is our choice."""
+
 _NEGLIGIBLE = 1e-9  # A variance below this is rounding error.
 
 
@@ -89,7 +92,9 @@ def surplus_test(right: Values, flagged: Values, groups: Values | None, subjects
     if p_among_references is not None:
         return Surplus(max(float(special.stdtr(freedom, -z)), p_among_references), is_checked=True)
 
-    log_ratio = tables.log_odds_ratio_of_target()
+    # A strong target may miss no flagged item by luck. Its ratio is then nearly infinite, and would dwarf any doubt.
+    one_step_ratio = float(tables.surplus[-1] / tables.information[-1])
+    log_ratio = min(tables.log_odds_ratio_of_target(), _MOST_TIMES_ONE_STEP * one_step_ratio)
     if z > 0 and log_ratio > 0:
         unseen = unseen_variance(abilities, empirical_logits(right[flagged]))
         z = log_ratio / math.sqrt((log_ratio / z) ** 2 + unseen)

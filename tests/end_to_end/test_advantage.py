@@ -6,6 +6,7 @@ from scipy.special import expit
 
 import integrity
 from integrity.errors import InputError
+from integrity.stats.surplus import surplus_test
 
 ITEMS = 1200
 LEAKED = 400
@@ -100,3 +101,13 @@ def test_a_leak_of_a_whole_subject_is_only_suggestive():
     (effect,) = compare({"parrot": memorised(honest)}, references, subjects).effects
     assert (effect.verdict, effect.suggestive) == ("advantage", True)
     assert "whole subjects" in effect.detail
+
+
+def test_a_far_stronger_target_that_misses_no_flagged_item_has_no_advantage_over_three_references():
+    rng = np.random.default_rng(0)
+    flagged = np.arange(1000) < 200
+    logits = np.array([-1.5, -0.5, 0.5, 2.5]) + flagged[:, None] - 1.5 * rng.normal(size=(1000, 1))
+    logits[flagged] *= 1.5  # The flagged items tell systems apart better.
+    right = (rng.logistic(size=logits.shape) < logits).astype(float)
+    right[flagged & right[:, :-1].any(axis=1), -1] = 1
+    assert surplus_test(right, flagged, None, None).p > 0.05
