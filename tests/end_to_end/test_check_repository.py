@@ -99,6 +99,8 @@ def test_subset_picks_a_configuration_though_the_others_were_not_fetched(cli, tm
 def test_subset_picks_a_subject_where_there_is_no_card(tmp_path):
     put_files(tmp_path, {"test/art": sums("a", 2), "test/law": sums("b", 3), "dev/law": sums("c", 4)})
     assert integrity.check(tmp_path, subset="law").subsets == {"law": {"validation": 4, "test": 3}}
+    put(tmp_path / "README.md", "---\ndataset_info: {splits: [{name: test, num_examples: 5}]}\n---\n")
+    assert checks_of(tmp_path, subset="law")["split-counts"].status == "not_run"  # The card counts all subjects.
 
 
 def test_a_folders_name_outranks_a_files(tmp_path):

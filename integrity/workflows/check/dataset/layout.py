@@ -57,7 +57,7 @@ def read_layout(path: Path, subsets: Sequence[str] = ()) -> Layout:
         unread = _left_out(path, configurations, candidates=[])
     elif (path / "dataset_dict.json").is_file():
         configurations = [
-            dataclasses.replace(each, name=each.name or DEFAULT_SUBSET) for each in resolve(path).configurations
+            dataclasses.replace(each, name=DEFAULT_SUBSET, is_default=True) for each in resolve(path).configurations
         ]
     else:
         configurations = [_only_configuration(_splits_in(path, warnings))]

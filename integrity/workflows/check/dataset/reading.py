@@ -34,7 +34,7 @@ def open_repository(path: Path, fields: Fields, config: Config, subsets: Sequenc
         datasets.append(
             Dataset(
                 subset=configuration.name,
-                is_default=configuration.is_default or not layout.has_several,
+                is_default=configuration.is_default or (configuration.is_declared and not layout.has_several),
                 is_declared=configuration.is_declared,
                 is_for_training=configuration.name in layout.for_training,
                 card=card,
