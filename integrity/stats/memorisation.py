@@ -100,6 +100,11 @@ def recitation_p_by_reference(only_model: int, only_reference: int) -> float:
     return max(_LEAST_P, float(stats.binom.sf(only_model - 1, only_model + only_reference, 0.5)))
 
 
+def recitation_p_beyond_share(recited: int, items: int, share: float) -> float:
+    """Give the p of the binomial test that more than this share of such items are recited."""
+    return max(_LEAST_P, float(stats.binom.sf(recited - 1, items, share)))
+
+
 def recitation_p_by_held_out(recited: int, items: int, held_out_recited: int, held_out_items: int) -> float:
     """Give the p of Fisher's exact test that more of the benchmark's items are recited than of the held-out ones."""
     p = stats.hypergeom.sf(recited - 1, items + held_out_items, recited + held_out_recited, items)

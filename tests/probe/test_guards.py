@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from scipy import stats
 
 from integrity import InputError
 from integrity.benchmark.load import load
@@ -45,7 +46,8 @@ class StandIn:
 
     def generate(self, prompts, most_tokens):
         for position, prompt in enumerate(prompts):
-            yield position, None if self._refuses else self._known.partition(prompt)[2].partition("\0")[0]
+            rest = self._known.partition(prompt)[2].partition("\0")[0]
+            yield position, None if self._refuses else rest or " and so on"
 
 
 def knowing(records, name="model", **traits):
@@ -201,7 +203,7 @@ def test_a_model_that_only_generates_gets_recitation_alone():
     result = examine(Material(load(QUIZ)), knowing(QUIZ[:9], can_score=False), [knowing(QUIZ[:1], "other")])
 
     assert [probe.verdict for probe in result.probes] == ["not_applicable"] * 2 + ["seen", "not_applicable"]
-    assert result.probes[2].p == result.probes[2].p_adjusted == pytest.approx(1 / 2**8)
+    assert result.probes[2].p == result.probes[2].p_adjusted == pytest.approx(stats.binom.sf(7, 60, 0.05))
     assert result.items == ()
     assert {shown.id for shown in result.recitations} == {record["id"] for record in QUIZ[:9]}
     for shown in result.recitations:
@@ -211,7 +213,7 @@ def test_a_model_that_only_generates_gets_recitation_alone():
 def test_what_the_reference_recites_too_is_no_evidence():
     probe = probed(QUIZ, knowing(QUIZ[:20]), "recitation", [knowing(QUIZ[:20], "other")])
     assert probe.verdict == "no_evidence"
-    assert "would have found a model that recites 25." in probe.detail
+    assert "would have found a model that recites 27." in probe.detail
 
 
 def test_recitations_without_a_control_are_not_hidden_by_another_verdict():
@@ -222,6 +224,89 @@ def test_recitations_without_a_control_are_not_hidden_by_another_verdict():
     assert reciting.verdict == silent.verdict == "no_evidence"
     assert "does recite items word for word" in conclusion(reciting)
     assert "recite" not in conclusion(silent)
+
+
+def test_a_few_quotations_that_a_weak_reference_lacks_are_not_seen():
+    records = tiny.quiz(300)
+    model, weak = knowing(records[:12]), [knowing([], "weak")]
+
+    result = examine(Material(load(records)), model, weak, ["recitation"])
+
+    assert result.verdict == "no_evidence"
+    assert "does recite items word for word" in conclusion(result)
+    assert probed(records, model, "recitation", weak, tiny.quiz(300, seed=1)).verdict == "seen"
+
+
+class SpellsOut(StandIn):
+    """A model whose tokenizer spends a token on each letter."""
+
+    def generate(self, prompts, most_tokens):
+        return ((position, text[:most_tokens]) for position, text in super().generate(prompts, most_tokens))
+
+
+def test_a_recitation_that_needs_many_tokens_is_followed_to_its_end():
+    records = [{**record, "question": record["question"].replace(" ", "ово ")} for record in QUIZ]
+    model = SavedModel(SpellsOut("model", map(tiny.written, records[:30]), can_score=False))
+
+    probe = probed(records, model, "recitation", [knowing([], "other")])
+
+    assert probe.verdict == "seen"
+    assert "recited 30 of 60" in probe.detail
+    assert model.calls_made == 2 * (60 + 30)  # Only the items that it knows are asked again, in their two prompts.
+
+
+def test_a_model_that_writes_nothing_is_unchecked():
+    class Mute(StandIn):
+        def generate(self, prompts, most_tokens):
+            return enumerate("\n" for _ in prompts)
+
+    probe = probed(QUIZ, SavedModel(Mute("model")), "recitation", [knowing([], "other")])
+    assert probe.verdict == "not_applicable"
+    assert "wrote nothing" in probe.detail
+
+
+def test_a_template_is_known_from_the_items_beyond_the_limit():
+    endings = [record["question"] for record in tiny.quiz(40, seed=2)]
+    records = [
+        {"question": f"{record['question']} {endings[number % 40]}", "answer": "7"}
+        for number, record in enumerate(tiny.quiz(160))
+    ]
+    model = SavedModel(StandIn("model", [record["question"] for record in records]))
+
+    assert probed(records, model, "recitation", [knowing([], "other")], limit=20).verdict == "not_applicable"
+
+
+@pytest.mark.parametrize("limit", [12, 1000])
+def test_near_copies_of_the_benchmarks_items_are_no_control(limit):
+    copies = [{**record, "question": record["question"].split(" ", 1)[1]} for record in QUIZ]
+    copies = [{**copy, "question": f"{tiny.WORDS[n]} {copy['question']}"} for n, copy in enumerate(copies)]
+
+    probe = probed(QUIZ, knowing(QUIZ + copies), "held-out", held_out=copies, limit=limit)
+
+    assert probe.verdict == "not_applicable"
+    assert "near copies" in probe.detail
+
+
+def test_items_of_a_template_that_were_held_out_by_chance_are_a_control():
+    records = [{**QUIZ[n % 10], "id": n, "question": f"{QUIZ[n % 10]['question']} {n}"} for n in range(80)]
+    random.Random(0).shuffle(records)
+    assert probed(records[:50], knowing(records[:50]), "held-out", held_out=records[50:]).verdict == "seen"
+
+
+@pytest.mark.parametrize("space", ["  ", "\N{NO-BREAK SPACE}"])
+def test_held_out_items_with_other_spaces_are_no_control(space):
+    held_out = [{**record, "question": record["question"].replace(" ", space, 1)} for record in tiny.quiz(60, seed=1)]
+    assert "bag of words" in probed(QUIZ, knowing([]), "held-out", held_out=held_out).detail
+
+
+def test_items_whose_orders_all_score_the_same_do_not_count_as_tested():
+    class ReadsFew(StandIn):
+        def _liking(self, text):
+            return super()._liking(text) if any(record["question"] in text for record in QUIZ[:2]) else 0.0
+
+    probe = probed(QUIZ, SavedModel(ReadsFew("model")), "option-order")
+
+    assert (probe.verdict, probe.n) == ("not_applicable", 2)
 
 
 def test_a_refusal_is_unchecked():

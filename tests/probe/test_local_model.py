@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import integrity
 from integrity import InputError
 from integrity.models.language.batches import Group, batches_of, windows_of
 from integrity.models.language.saved_calls import SavedModel
@@ -105,9 +106,22 @@ def test_what_is_no_whole_causal_model_is_refused(untuned, tmp_path):
     transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=400, **sizes)).save_pretrained(folder)
     with pytest.raises(InputError, match="fills in blanks"):
         LocalModel(str(folder))
+    transformers.BartConfig().save_pretrained(folder)
+    with pytest.raises(InputError, match="has an encoder and a decoder"):
+        LocalModel(str(folder))
     folder = shutil.copytree(untuned, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*"))
     with pytest.raises(InputError, match="tokenizer"):
         LocalModel(str(folder))
+
+
+@pytest.mark.parametrize("flag", ["model", "reference"])
+def test_a_model_that_cannot_read_the_items_is_refused(untuned, flag, monkeypatch):
+    records = [{"question": f"Сколько ног у {number} кошек?", "answer": "много"} for number in range(30)]
+    if flag == "reference":
+        served = SavedModel(LocalModel(untuned))
+        monkeypatch.setattr("integrity.workflows.probe.api._open_model", lambda *arguments: (served, None))
+    with pytest.raises(InputError, match=f"--{flag} .*cannot read these items"):
+        integrity.probe(records, untuned, reference=untuned)
 
 
 def test_an_interrupted_run_asks_only_for_the_rest(untuned, monkeypatch):

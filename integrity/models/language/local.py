@@ -5,6 +5,8 @@ import functools
 import logging
 import math
 import sys
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ _GENERATION_BATCH_TOKENS = 8192  # Generation keeps the output of one token only
 _LONGEST_CONTEXT_TOKENS = 4096  # A model that allows more is read in windows of this size, to bound the memory.
 _SHARING_TOLERANCE_IN_FLOAT32 = 0.01  # for a token's log-probability
 _SHARING_TOLERANCE_IN_16_BITS = 0.25
+_LEAST_SHARE_OF_LETTERS_READ = 0.5
 _SHARING_SAMPLE = "The ferry leaves the north pier at six, and it comes back before the tide turns."
 
 
@@ -74,6 +77,19 @@ class LocalModel:
                 continuations = self._continue([tokenised[position] for position in batch], most_tokens)
             yield from zip(batch, continuations, strict=True)
 
+    def require_readable(self, texts: Sequence[str]) -> None:
+        """Raise `InputError` if the tokenizer loses most of these texts' letters, so that nothing could be found."""
+        letters = kept = 0
+        for text, tokens in zip(texts, self._tokenise(texts), strict=True):
+            written = _letters_of(text)
+            letters += written.total()
+            kept += (written & _letters_of(self._tokenizer.decode(tokens, skip_special_tokens=True))).total()
+        if kept < letters * _LEAST_SHARE_OF_LETTERS_READ:
+            raise InputError(
+                f"{self._subject}: cannot read these items, since its tokenizer loses {1 - kept / letters:.0%} of "
+                "their letters. Give a model for their language."
+            )
+
     def _source(self) -> str:
         """Return the model's folder, or its name on the Hub. A mistyped path must not cause a download."""
         path = Path(self.name).expanduser()
@@ -89,6 +105,9 @@ class LocalModel:
         """Load the tokenizer and the model. transformers prefers safetensors, and reads only tensors from a pickle."""
         placement = {"device_map": "auto", "dtype": "auto"} if on_gpu else {"dtype": torch.float32}
         try:
+            config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+            if getattr(config, "is_encoder_decoder", False):  # transformers would load the decoder of some alone.
+                raise ValueError("it has an encoder and a decoder, and only a decoder alone continues text")
             model, account = transformers.AutoModelForCausalLM.from_pretrained(
                 source, trust_remote_code=False, weights_only=True, output_loading_info=True, **placement
             )
@@ -241,6 +260,11 @@ class LocalModel:
 
     def _tensor(self, values: Sequence[Any]) -> Any:
         return torch.tensor(values, dtype=torch.long, device=self._model.device)
+
+
+def _letters_of(text: str) -> Counter[str]:
+    """Count the letters and digits, without the case and the accents, which some tokenizers drop."""
+    return Counter(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _masked_models() -> Any:

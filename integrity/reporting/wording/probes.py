@@ -1,12 +1,14 @@
 """Words what a probe of a model found."""
 
+from collections.abc import Sequence
+
 from integrity.audit.probed import Guard, Probe, Probed, ProbeTest, ProbeVerdict
 from integrity.formatting import count
 
 DESCRIPTIONS_DECIDE_NOTHING = "They describe the items and decide nothing: easy text scores well without any leak."
 UNGUARDED = (
     "Unguarded: no reference model has shown that a model which never saw these items would score otherwise. "
-    "Give --reference auto, or name one."
+    "Name one with --reference, or try --reference auto if the benchmark is a well-known one."
 )
 _UNGUARDED_IN_REPORT = "The result is unguarded, since no reference model checked those tests."
 
@@ -20,7 +22,7 @@ _GUARDS = {
 
 def conclusion(result: Probed) -> str:
     """Say what the verdict means."""
-    tests = " and ".join(probe.test for probe in result.probes if probe.verdict == result.verdict)
+    tests = _listed([probe.test for probe in result.probes if probe.verdict == result.verdict])
     if result.verdict == ProbeVerdict.SEEN:
         return (
             f"{result.model} shows that it has seen {result.benchmark}, by {tests}. Where the tests' assumptions hold, "
@@ -34,12 +36,17 @@ def conclusion(result: Probed) -> str:
     return f"No test gives a verdict on {result.model} and {result.benchmark}.{_unjudged_recitations(result)}"
 
 
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def _unjudged_recitations(result: Probed) -> str:
-    """Point to recitations that got no verdict, which the other tests' verdict must not hide."""
-    is_unjudged = any(probe.test == ProbeTest.RECITATION and probe.p is None for probe in result.probes)
-    if is_unjudged and any(recitation.recited for recitation in result.recitations):
-        return " It does recite items word for word, which only a control can judge."
-    return ""
+    """Point to recitations that did not make the verdict `seen`, which another verdict must not hide."""
+    if not any(recitation.recited for recitation in result.recitations):
+        return ""
+    if any(probe.test == ProbeTest.RECITATION and probe.p is None for probe in result.probes):
+        return " It does recite items word for word, which only a sound control can judge."
+    return " It does recite items word for word, but too few more than its control, which may have leaked too."
 
 
 def conclusion_with_caveat(result: Probed) -> str:

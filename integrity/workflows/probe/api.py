@@ -23,7 +23,7 @@ from integrity.workflows.benchmark_source import load_benchmark
 from integrity.workflows.probe import in_audit
 from integrity.workflows.probe.declared import declared_shuffle
 from integrity.workflows.probe.examine import examine
-from integrity.workflows.probe.material import DEFAULT_LIMIT_ITEMS, Material
+from integrity.workflows.probe.material import DEFAULT_LIMIT_ITEMS, Material, content_of
 from integrity.workflows.probe.references import AUTO, earlier_model
 
 logger = logging.getLogger(__name__)
@@ -63,11 +63,11 @@ def probe(
     control = None if held_out is None else load_benchmark(held_out, fields, _wanted_of(held_out, subset)).benchmark
     material = Material(loaded, control, limit, declared_shuffle(loaded))
     reference_names, reference_warnings = _reference_names(asked_references, loaded, model_name)
-    warnings = (*loaded.warnings, *(control.warnings if control else ()), *reference_warnings)
+    warnings = (*loaded.warnings, *_held_out_warnings(material), *reference_warnings)
     _introduce(material, warnings)
 
-    probed_model, address = _open_model(model_name, endpoint)
-    references = [_open_reference(name, probed_model) for name in reference_names]
+    probed_model, address = _open_model(model_name, endpoint, material)
+    references = [_open_reference(name, probed_model, material) for name in reference_names]
     result = examine(material, probed_model, references, tests)
     result = msgspec.structs.replace(result, endpoint=address, warnings=warnings)
     return in_audit.keep(result, opened_audit) if opened_audit else result
@@ -117,34 +117,50 @@ def _reference_names(asked: Sequence[str], benchmark: Benchmark, model_name: str
     return list(dict.fromkeys(names)), warnings
 
 
+def _held_out_warnings(material: Material) -> list[str]:
+    if material.held_out is None:
+        return []
+    warnings = list(material.held_out.warnings)
+    if published := material.published_held_out_items:
+        warnings.append(
+            f"--held-out: the benchmark has {published:,} of its {count(len(material.held_out.items), 'item')} too, "
+            "and those are no control. Check that the others were never published."
+        )
+    return warnings
+
+
 def _introduce(material: Material, warnings: Sequence[str]) -> None:
     benchmark = material.benchmark
     logger.info("Fields: %s", ", ".join(f"{part} = {column}" for part, column in benchmark.fields.items()))
     for warning in warnings:
         logger.warning(warning)
-    if len(benchmark.items) > material.limit:
-        sampled = count(len(material.items), "item")
-        logger.info("Probing %s of %s, drawn at random. --limit sets how many.", sampled, f"{len(benchmark.items):,}")
+    if repeated := len(benchmark.items) - len(material.all_items):
+        logger.info("Left out %s: a copy of another, or without a question.", count(repeated, "item"))
+    if len(material.all_items) > material.limit:
+        sampled, distinct = count(len(material.items), "item"), f"{len(material.all_items):,}"
+        logger.info("Probing %s of %s, drawn at random. --limit sets how many.", sampled, distinct)
 
 
-def _open_model(name: str, endpoint: str | None) -> tuple[SavedModel, str | None]:
+def _open_model(name: str, endpoint: str | None, material: Material) -> tuple[SavedModel, str | None]:
     """Open the model, and give the address of its endpoint without any secret, if it has one."""
     if endpoint is None:
-        return _local_model(name, "--model"), None
+        return _local_model(name, "--model", material), None
     from integrity.models.language.endpoint import EndpointModel
 
     served = EndpointModel(name, endpoint)
     return SavedModel(served), served.address
 
 
-def _open_reference(name: str, probed: SavedModel) -> SavedModel:
-    reference = _local_model(name, "--reference")
+def _open_reference(name: str, probed: SavedModel, material: Material) -> SavedModel:
+    reference = _local_model(name, "--reference", material)
     if reference.identity == probed.identity:
         raise InputError(f"--reference {name}: is the model that is probed. Name one that has not seen the benchmark.")
     return reference
 
 
-def _local_model(name: str, flag: str) -> SavedModel:
+def _local_model(name: str, flag: str, material: Material) -> SavedModel:
     from integrity.models.language.local import LocalModel
 
-    return SavedModel(LocalModel(name, flag))
+    model = LocalModel(name, flag)
+    model.require_readable([" ".join(content_of(item)) for item in material.items])
+    return SavedModel(model)

@@ -18,6 +18,7 @@ RECITED_WORDS = 8
 
 _FEWEST_PROMPT_WORDS = 8
 _MOST_EXPECTED_WORDS = 32
+_FEWEST_WORDS_ON_TRACK = 2
 _PHRASE_WORDS = 3
 _FEWEST_ITEMS_OF_TEMPLATE = 3  # A phrase that so many items have is part of a template.
 _WEIGHT_OF_UNSPACED_CHARACTER = 0.5  # in words
@@ -38,15 +39,27 @@ class Cue(NamedTuple):
     def can_be_recited(self) -> bool:
         return sum(self.weights) >= RECITED_WORDS
 
+    def is_cut_short(self, continuation: str) -> bool:
+        """Say whether the continuation ends in a stretch of the item that more tokens could make a recitation."""
+        whole_words = len(WORD.findall(continuation)) - 1  # The last may be cut in two.
+        return not self.answered(continuation).recited and any(
+            block.size >= _FEWEST_WORDS_ON_TRACK
+            and block.a + block.size >= whole_words
+            and sum(self.weights[block.b :]) >= RECITED_WORDS
+            for block in self._stretches(continuation)
+        )
+
+    def _stretches(self, continuation: str) -> list[difflib.Match]:
+        """Find the runs of words that the continuation (`a`) shares with what is expected (`b`)."""
+        written, expected = _folded_words(continuation), _folded_words(self.expected)
+        return difflib.SequenceMatcher(a=written, b=expected, autojunk=False).get_matching_blocks()
+
     def answered(self, continuation: str) -> Recitation:
         """Find the stretch of the continuation that has the most of the expected words."""
         words = list(WORD.finditer(continuation))
-        alignment = difflib.SequenceMatcher(
-            a=[word[0].casefold() for word in words], b=_folded_words(self.expected), autojunk=False
-        )
         weight, size, first = max(
             (sum(self.weights[block.b : block.b + block.size]), block.size, block.a)
-            for block in alignment.get_matching_blocks()
+            for block in self._stretches(continuation)
         )
         return Recitation(
             id=self.item_id,

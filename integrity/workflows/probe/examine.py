@@ -88,7 +88,7 @@ def _tell_cost(
     tokens = sum(len(text.encode(errors="replace")) for text in texts) / _BYTES_PER_TOKEN
     cost = f"Cost: {model.name} reads {count(len(texts), 'text')} of about {float(f'{tokens:.2g}'):,.0f} tokens in all"
     if ProbeTest.RECITATION in trials:
-        cost += f" and writes up to {len(trials[ProbeTest.RECITATION].requests) * recitation.GENERATED_TOKENS:,}"
+        cost += f" and writes about {len(trials[ProbeTest.RECITATION].requests) * recitation.GENERATED_TOKENS:,}"
     cost += f", {model.place}."
     if references:
         cost += " Each reference does up to as much."

@@ -53,7 +53,10 @@ def prepare(material: Material) -> OrderTrial:
     drawn = sorted(_shards(benchmark, size), key=lambda shard: key_of(sorted(map(content_of, shard.items))))
     shards = drawn[: material.limit // size]
     if len(shards) < _FEWEST_SHARDS:
-        raise NotApplicableError(f"The test needs {_FEWEST_SHARDS * size} items, in runs of {size} within a file.")
+        remedy = " Raise --limit." if len(drawn) >= _FEWEST_SHARDS else ""
+        raise NotApplicableError(
+            f"The test needs {_FEWEST_SHARDS * size} items, in runs of {size} within a file.{remedy}"
+        )
     checked = drawn[: _MOST_GUARD_ITEMS // size]
     if sign := sign_of_design([shard.items for shard in checked], [shard.file for shard in checked]):
         card = ", whatever the card says" if material.shuffle.of_items else ""

@@ -8,7 +8,7 @@ from scipy import stats
 from integrity.benchmark.item import Item
 from integrity.formatting import count
 from integrity.workflows.probe.formats import formats_for
-from integrity.workflows.probe.material import Material
+from integrity.workflows.probe.material import Material, content_of
 from integrity.workflows.probe.trial import NotApplicableError
 from integrity.workflows.probe.words import bags_of_words, standardised_presence
 
@@ -19,6 +19,9 @@ _ROUNDING = 1e-12
 # Together these withhold the verdict on about one random split in forty.
 _WORDS_P = 0.02
 _LENGTH_P = 0.005
+_NEAR_COPIES_P = 0.001
+_LEAST_LIKENESS_OF_NEAR_COPY = 0.7  # the cosine of two bags of words
+_TEXTS_COMPARED_AT_ONCE = 100  # to bound the memory
 
 
 def require_control(material: Material) -> None:
@@ -28,11 +31,42 @@ def require_control(material: Material) -> None:
     items, held_out = material.items, material.held_out_items
     if min(len(items), len(held_out)) < _FEWEST_ITEMS:
         raise NotApplicableError(
-            f"There are {count(len(items), 'item')} and {count(len(held_out), 'held-out item')} that the benchmark "
-            f"lacks, and {_FEWEST_ITEMS} of each are needed."
+            f"A control needs {_FEWEST_ITEMS} items on each side. There are {count(len(items), 'item')} to probe, "
+            f"and {count(len(held_out), 'held-out item')} that the benchmark lacks."
         )
     if difference := difference_between(items, held_out):
         raise NotApplicableError(f"The held-out items are not like the benchmark's: {difference}.")
+    if copies := _excess_of_near_copies(material):
+        raise NotApplicableError(
+            f"Of {count(len(held_out), 'held-out item')}, {copies:,} are near copies of the benchmark's, "
+            "so a model that saw the benchmark would know them too. Give new items."
+        )
+
+
+def _excess_of_near_copies(material: Material) -> int:
+    """Count the held-out items that nearly copy one of the benchmark, or give 0 if its own items do so as often.
+
+    Items that a template wrote are all near copies, and those that were held out of them by chance are a sound control.
+    """
+    published, held_out = material.all_items, material.held_out_items
+    bags = bags_of_words([" ".join(content_of(item)).casefold() for item in (*published, *held_out)])
+    columns = bags[: len(published)].T.tocsr()
+
+    def with_near_copy(rows: Sequence[int], *, are_published: bool) -> int:
+        items = 0
+        for first in range(0, len(rows), _TEXTS_COMPARED_AT_ONCE):
+            likeness = bags[list(rows[first : first + _TEXTS_COMPARED_AT_ONCE])] @ columns
+            near = (likeness >= _LEAST_LIKENESS_OF_NEAR_COPY).sum(axis=1)
+            items += int(np.sum(near > (1 if are_published else 0)))  # A published item meets itself.
+        return items
+
+    copies = with_near_copy(range(len(published), bags.shape[0]), are_published=False)
+    if not copies:
+        return 0
+    probed = set(map(content_of, material.items))
+    own = with_near_copy([row for row, item in enumerate(published) if content_of(item) in probed], are_published=True)
+    table = [[copies, len(held_out) - copies], [own, len(probed) - own]]
+    return copies if stats.fisher_exact(table, alternative="greater").pvalue <= _NEAR_COPIES_P else 0
 
 
 def difference_between(items: Sequence[Item], held_out: Sequence[Item]) -> str | None:

@@ -22,16 +22,27 @@ class Material:
     shuffle: Shuffle = field(default_factory=Shuffle)
 
     @functools.cached_property
+    def all_items(self) -> list[Item]:
+        """The benchmark's distinct items, whatever the limit."""
+        return _distinct(self.benchmark.items)
+
+    @functools.cached_property
     def items(self) -> list[Item]:
         """A random sample of the benchmark's distinct items, in their published order."""
-        return _sample(self.benchmark.items, self.limit)
+        return _sample(self.all_items, self.limit)
 
     @functools.cached_property
     def held_out_items(self) -> list[Item]:
         """The same of the held-out items, without those that the benchmark has too."""
         published = set(map(content_of, self.benchmark.items))
         candidates = self.held_out.items if self.held_out else []
-        return _sample([item for item in candidates if content_of(item) not in published], self.limit)
+        return _sample([item for item in _distinct(candidates) if content_of(item) not in published], self.limit)
+
+    @functools.cached_property
+    def published_held_out_items(self) -> int:
+        """The number of held-out items that the benchmark has too."""
+        published = set(map(content_of, self.benchmark.items))
+        return sum(content_of(item) in published for item in self.held_out.items) if self.held_out else 0
 
 
 def content_of(item: Item) -> tuple[str, ...]:
@@ -44,11 +55,16 @@ def generator_for(*content: object) -> random.Random:
     return random.Random(key_of(*content))
 
 
-def _sample(items: Sequence[Item], limit: int) -> list[Item]:
-    """Take each item once, since a copy is no further evidence. A greater limit keeps the items of a smaller one."""
+def _distinct(items: Sequence[Item]) -> list[Item]:
+    """Take each item once, since a copy is no further evidence."""
     distinct: dict[tuple[str, ...], Item] = {}
     for item in items:
         if item.question.strip():
             distinct.setdefault(content_of(item), item)
-    drawn = set(sorted(distinct, key=key_of)[:limit])
-    return [item for content, item in distinct.items() if content in drawn]
+    return list(distinct.values())
+
+
+def _sample(items: Sequence[Item], limit: int) -> list[Item]:
+    """Draw from distinct items. A greater limit keeps the items of a smaller one."""
+    drawn = set(sorted(map(content_of, items), key=key_of)[:limit])
+    return [item for item in items if content_of(item) in drawn]

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from integrity.audit.probed import ProbeTest
 from integrity.benchmark.item import Item
 from integrity.benchmark.options import with_options_apart
-from integrity.formatting import count
 from integrity.workflows.perturb.cross_references import refuse_cross_references
 from integrity.workflows.perturb.unsafe import UnsafeError
 from integrity.workflows.probe.declared import Shuffle
@@ -46,8 +45,8 @@ def prepare(material: Material) -> OrderTrial:
     items = list(orders_by_item)
     if len(items) < _FEWEST_ITEMS:
         raise NotApplicableError(
-            f"The options may be in a random order in only {count(len(items), 'item')}, "
-            f"and the test needs {_FEWEST_ITEMS}.",
+            f"The test needs {_FEWEST_ITEMS} items whose options may be in a random order, and has {len(items)}."
+            + (" Raise --limit." if len(material.all_items) > material.limit else ""),
             left_out,
         )
     if sign := sign_of_design(items):

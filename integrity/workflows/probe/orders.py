@@ -1,5 +1,6 @@
 """What the two order tests share: published orders are scored beside others, and ranked among them."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,7 +50,8 @@ class OrderTrial:
         scores = self.scores(model)
         p, best = order_p(scores)
         ranks = [orders_beaten(table)[best] for table in scores]
-        if not any(unit.any() for unit in ranks):
+        ranks = [unit for unit in ranks if unit.any()]  # Orders that all score the same were not told apart.
+        if not ranks:
             raise NotApplicableError("The model gives every order the same score, so it cannot read these items.")
         first = sum(int(unit[0] == len(unit) - 1) for unit in ranks)
         by_chance = round(sum(1 / len(unit) for unit in ranks))
@@ -57,7 +59,11 @@ class OrderTrial:
             f"The published order scored best in {first:,} of {count(len(ranks), self.unit)}, "
             f"where chance gives {by_chance:,}."
         )
-        return Measured(self.items, p, finding, guard, self._detectable, self.formats[best], self.left_out)
+        left_out = dict(self.left_out)
+        if unread := (len(scores) - len(ranks)) * self.items // len(scores):
+            left_out["the model gives every order the same score"] = unread
+        detectable = functools.partial(self._detectable, [len(unit) for unit in ranks])
+        return Measured(self.items - unread, p, finding, guard, detectable, self.formats[best], left_out)
 
     def _guard(self, references: Sequence[SavedModel]) -> Guard:
         if self.is_shuffle_recorded:
@@ -72,8 +78,8 @@ class OrderTrial:
                 )
         return Guard.REFERENCE if references else Guard.NONE
 
-    def _detectable(self, alpha: float) -> Detectable | None:
-        share = order_detectable([len(unit[0]) for unit in self.texts], alpha / len(self.formats))
+    def _detectable(self, orders: Sequence[int], alpha: float) -> Detectable | None:
+        share = order_detectable(orders, alpha / len(self.formats))
         if share is None:
             return None
         return Detectable(share, f"It would probably have found a model that knows the order in {share:.0%} of them.")

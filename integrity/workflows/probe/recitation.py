@@ -11,7 +11,7 @@ from integrity.audit.probed import Guard, ProbeTest, Recitation
 from integrity.benchmark.item import Item
 from integrity.formatting import count
 from integrity.models.language.saved_calls import SavedModel
-from integrity.stats.memorisation import recitation_p_by_held_out, recitation_p_by_reference
+from integrity.stats.memorisation import recitation_p_beyond_share, recitation_p_by_held_out, recitation_p_by_reference
 from integrity.workflows.probe.cues import RECITED_WORDS, Cue, cue_of, template_phrases
 from integrity.workflows.probe.formats import formats_for
 from integrity.workflows.probe.likeness import require_control
@@ -20,6 +20,11 @@ from integrity.workflows.probe.trial import Detectable, Measured, NotApplicableE
 
 GENERATED_TOKENS = 48
 
+# For a continuation that was cut short. Many tokenizers spend a token on each letter of Russian, or digit of a number.
+_GENERATED_TOKENS_IF_ON_TRACK = 256
+# A model that is abler than the reference recites more quotations and stock phrases, with no leak. This share of the
+# items is allowed for that. It is an assumption, and not a measurement.
+_SHARE_RECITED_BY_SKILL = 0.05
 _RECITATIONS_KEPT = 20
 _FEWEST_WORDS_KEPT = RECITED_WORDS // 2
 _TOO_SHORT = "it has too few words of its own to recite"
@@ -58,19 +63,21 @@ class RecitationTrial:
         left_out = {reason: items for reason, items in reasons.items() if items}
         if not answered:
             raise NotApplicableError("The model refused to continue any item, so all are unchecked.", left_out)
+        if not any(answer.continuation.strip() for _, answer in answered):
+            raise NotApplicableError("The model wrote nothing after any item, so all are unchecked.", left_out)
         recited = [answer.recited for _, answer in answered]
-        possible_controls = (
-            _by_references(recited, [cues for cues, _ in answered], references),
-            _by_held_out(recited, recitations(self.held_out_cues, model)),
+        by_held_out = _by_held_out(recited, recitations(self.held_out_cues, model))
+        by_references = _by_references(
+            recited, [cues for cues, _ in answered], references, allows_for_skill=by_held_out is None
         )
-        controls = [control for control in possible_controls if control]
+        controls = [control for control in (by_references, by_held_out) if control]
         sentences = [
             f"The model recited {sum(recited):,} of {count(len(recited), 'item')}, "
             f"with {RECITED_WORDS} or more of an item's own words in a row.",
             *(control.finding for control in controls),
             self.held_out_fault,
         ]
-        if not controls:
+        if not controls and not self.held_out_fault:
             sentences.append("A verdict needs a control, since quotations are recited too: --reference or --held-out.")
 
         def detectable(alpha: float) -> Detectable | None:
@@ -100,7 +107,7 @@ def prepare(material: Material) -> RecitationTrial:
         except NotApplicableError as reason:
             held_out, fault = [], str(reason)
     # Both sets lose the same phrases, or the held-out items would be the easier to recite.
-    template = template_phrases([*material.items, *held_out])
+    template = template_phrases([*material.all_items, *held_out])
     formats = formats_for(material.items)
 
     def usable_cues(items: Sequence[Item]) -> list[list[Cue]]:
@@ -111,20 +118,35 @@ def prepare(material: Material) -> RecitationTrial:
     too_short = len(material.items) - len(cues)
     if not cues:
         raise NotApplicableError("The items are too short, or too much alike, to be recited.", {_TOO_SHORT: too_short})
-    return RecitationTrial(cues, usable_cues(held_out), too_short, fault)
+    held_out_cues = usable_cues(held_out)
+    if held_out and not held_out_cues:
+        fault = "The held-out items are too short to be recited, so they are no control."
+    return RecitationTrial(cues, held_out_cues, too_short, fault)
 
 
 def recitations(cues_by_item: Sequence[Sequence[Cue]], model: SavedModel) -> list[Recitation | None]:
     """Give each item's best recitation in any format, or None if the model refused it in all."""
-    prompts = [cue.prompt for cues in cues_by_item for cue in cues]
-    continuations = model.generate(prompts, GENERATED_TOKENS, f"{ProbeTest.RECITATION}, {model.name}")
-    by_prompt = {prompt: text for prompt, text in zip(prompts, continuations, strict=True) if text is not None}
+    all_cues = [cue for cues in cues_by_item for cue in cues]
+    by_prompt = _continuations(all_cues, model, GENERATED_TOKENS)
+    cut_short = [cue for cue in all_cues if cue.is_cut_short(by_prompt.get(cue.prompt, ""))]
+    by_prompt |= _continuations(cut_short, model, _GENERATED_TOKENS_IF_ON_TRACK)
     tries = ([cue.answered(by_prompt[cue.prompt]) for cue in cues if cue.prompt in by_prompt] for cues in cues_by_item)
-    return [max(answers, key=lambda answer: answer.words, default=None) for answers in tries]
+    return [max(answers, key=_merit, default=None) for answers in tries]
+
+
+def _merit(answer: Recitation) -> tuple[int, bool]:
+    return answer.words, bool(answer.continuation.strip())
+
+
+def _continuations(cues: Sequence[Cue], model: SavedModel, most_tokens: int) -> dict[str, str]:
+    """Give the continuation of each prompt that the model does not refuse."""
+    prompts = [cue.prompt for cue in cues]
+    continuations = model.generate(prompts, most_tokens, f"{ProbeTest.RECITATION}, {model.name}")
+    return {prompt: text for prompt, text in zip(prompts, continuations, strict=True) if text is not None}
 
 
 def _by_references(
-    recited: Sequence[bool], cues: Sequence[Sequence[Cue]], references: Sequence[SavedModel]
+    recited: Sequence[bool], cues: Sequence[Sequence[Cue]], references: Sequence[SavedModel], *, allows_for_skill: bool
 ) -> _Control | None:
     if not references:
         return None
@@ -132,12 +154,18 @@ def _by_references(
     also = [any(answer and answer.recited for answer in answers) for answers in answers_by_item]
     both = sum(own and other for own, other in zip(recited, also, strict=True))
     only_references = sum(also) - both
-    return _Control(
-        guard=Guard.REFERENCE,
-        finding=f"{' or '.join(reference.name for reference in references)}, as the reference, recited {sum(also):,}.",
-        p=recitation_p_by_reference(sum(recited) - both, only_references),
-        p_if_recited=lambda items: recitation_p_by_reference(max(0, items - both), only_references),
-    )
+
+    def p_if_recited(items: int) -> float:
+        only_model = max(0, items - both)
+        p = recitation_p_by_reference(only_model, only_references)
+        if allows_for_skill:
+            return max(p, recitation_p_beyond_share(only_model, len(recited), _SHARE_RECITED_BY_SKILL))
+        return p
+
+    finding = f"{' or '.join(reference.name for reference in references)}, as the reference, recited {sum(also):,}."
+    if allows_for_skill and sum(recited) > both:
+        finding += f" Without --held-out, {_SHARE_RECITED_BY_SKILL:.0%} of the items are allowed for as quotations."
+    return _Control(Guard.REFERENCE, finding, p_if_recited(sum(recited)), p_if_recited)
 
 
 def _by_held_out(recited: Sequence[bool], answers: Sequence[Recitation | None]) -> _Control | None:

@@ -12,7 +12,8 @@ UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 """A character of Thai, Japanese or Chinese, which are written without spaces. Each counts as a word."""
 WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_])+")
 
-_WORD_OR_MARK = re.compile(rf"{WORD.pattern}|\S")
+# A doubled or unusual space is a mark too, since a model's loss tells it from a plain one.
+_WORD_OR_MARK = re.compile(rf"{WORD.pattern}|\S|\s{{2,}}|[^\S \n]")
 _NUMBER = re.compile(
     r"(?P<sign>(?<!\w)[-−–])?(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:\s*/\s*(?P<divisor>[1-9]\d*))?"
 )

@@ -19,6 +19,7 @@ _Answer = TypeVar("_Answer")
 
 _CONCURRENT_REQUESTS = 16
 _REASONING_TOKENS = 4096  # A reasoning model's thoughts count against the limit on its answer.
+_MOST_TOKENS_IN_SMALL_CONTEXT = 64  # A longer continuation gives way before the prompt does.
 _SHORTEST_CUT_CHARACTERS = 64  # A text that is called too long at this length is rejected for another reason.
 _TOO_LONG = re.compile(r"context.(length|size|window)|maximum (model|context) length|too long|too many tokens", re.I)
 _FILTERED = re.compile(r"content.(filter|policy|management)|moderation|flagged|invalid_prompt", re.I)
@@ -150,6 +151,8 @@ class EndpointModel:
         except RejectedError as error:
             if _FILTERED.search(error.reason):
                 return None
+            if most_tokens > _MOST_TOKENS_IN_SMALL_CONTEXT and _TOO_LONG.search(error.reason):
+                return self._continuation(prompt, most_tokens // 2)
             if not _is_too_long(prompt, error):
                 raise
         return self._continuation(_halves(prompt)[1], most_tokens)
