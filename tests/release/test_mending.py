@@ -59,6 +59,17 @@ def test_duplicates_and_leaks_go_and_a_conflict_is_left(quiz, tmp_path, load, cr
     assert str(tmp_path) not in (out / "release-manifest.json").read_text()
 
 
+def test_datasets_holds_the_files_against_the_cards_counts(quiz, tmp_path, load):
+    from datasets.exceptions import NonMatchingSplitsSizesError
+
+    integrity.release(quiz, tmp_path / "out")
+    path = tmp_path / "out" / "test.jsonl"
+    path.write_text(path.read_text().partition("\n")[2])
+
+    with pytest.raises(NonMatchingSplitsSizesError):
+        load(tmp_path / "out")
+
+
 def test_a_dry_run_shows_the_same_and_writes_nothing(quiz, tmp_path, cli):
     flags = ["--shuffle", "--hold-back", "25%", "--seed", 3, "--json", "-o", "out"]
     before = snapshot(tmp_path)

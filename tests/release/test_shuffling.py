@@ -21,6 +21,7 @@ LAYOUTS = {
     "text": lambda o, r: {"choices": o, "answer": o[r]},
     "text and index": lambda o, r: {"options": o, "answer": o[r], "answer_index": r},
     "a second key of any name": lambda o, r: {"options": o, "answer": L[r], "meta": {"cop": r + 1}, "label": 1},
+    "keys in lists": lambda o, r: {"choices": o, "answer": [L[r]], "gold": [r]},
     "dict": lambda o, r: {"choices": dict(zip(L, o, strict=True)), "answer": L[r]},
     "columns": lambda o, r: {**dict(zip(L, o, strict=True)), "answer": L[r]},
     "named columns": lambda o, r: {f"option_{L[p]}": t for p, t in enumerate(o)} | {"answer": f"option_{L[r]}"},
@@ -78,6 +79,22 @@ def test_a_number_that_is_an_options_text_is_not_moved_as_a_key(tmp_path, spelli
     assert [after[record["id"]]["answer"] for record in records] == [record["answer"] for record in records]
 
 
+@pytest.mark.parametrize(
+    ("further", "is_shuffled"),
+    [({"version": 1, "level": 0}, True), ({"gold": 0}, True), ({"hits": [1, 0, 0, 0]}, False)],
+)
+def test_where_the_first_option_is_always_right_a_constant_is_a_key_only_by_its_name(tmp_path, further, is_shuffled):
+    records = [record | {"answer": "A"} | further for record in lettered(20)]
+
+    result, after = released(tmp_path, records, seed=1)
+
+    assert bool(result.shuffled.options_shuffled) is is_shuffled
+    for record in after.values():
+        assert {name: record[name] for name in further} == {
+            name: L.index(record["answer"]) if name == "gold" else value for name, value in further.items()
+        }
+
+
 def test_every_order_is_as_likely_the_old_one_too(tmp_path):
     from scipy.stats import chisquare
 
@@ -103,6 +120,8 @@ UNSAFE = [
     {"explanation": "We can rule out (d), since it sleeps."},
     {"explanation": "The last option sleeps at night."},
     {"votes": [3, 0, 1, 0]},
+    {"meta": {"votes": {"A": 3, "B": 0, "C": 1, "D": 0}}},
+    {"answer": "C", "old_answer": 2},
     {"answer": ""},
 ]
 

@@ -1,6 +1,7 @@
 """Writes the card of a release. What the authors wrote stays as they wrote it, comments in the YAML too."""
 
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
@@ -41,10 +42,10 @@ _FURTHER_SECTIONS = (
 )
 
 
-def card_of(part: Part) -> str:
+def card_of(part: Part, folder: Path) -> str:
     """Return the text of the folder's README.md."""
     repository = part.plan.repository
-    metadata = metadata_of(part)
+    metadata = metadata_of(part, folder)
     if part.is_private:
         title = f"# The held-back part of {markdown.escape(repository.name)}"
         warning = "Never publish this folder. `integrity probe --held-out` compares the public items with these."

@@ -34,13 +34,13 @@ def release_date(repository: Repository) -> str:
     return str(stated_release_date(repository.card, repository.croissant) or datetime.date.today())
 
 
-def metadata_of(part: Part) -> Metadata:
-    """Return the keys to set. Those that are not among them stay as the authors wrote them."""
+def metadata_of(part: Part, folder: Path) -> Metadata:
+    """Return the keys to set for the files in a folder. Those that are not among them stay as the authors wrote them."""
     repository = part.plan.repository
     datasets = [dataset for dataset in repository.datasets if dataset.subset in part.subsets]
     declaration = read_declaration(repository.folder, [], name_if_lacking=DEFAULT_SUBSET)
     declared = {str(entry["config_name"]): entry for entry in declaration.entries} if declaration else {}
-    infos = [_info_of(dataset, part) for dataset in datasets]
+    infos = [_info_of(dataset, part, folder) for dataset in datasets]
     metadata: Metadata = {}
     if not part.is_private and "release_date" not in repository.card.metadata:
         metadata["release_date"] = _as_yaml_date(release_date(repository))
@@ -61,13 +61,21 @@ def _as_yaml_date(text: str) -> datetime.date | str:
         return text
 
 
-def _info_of(dataset: Dataset, part: Part) -> Metadata:
+def _info_of(dataset: Dataset, part: Part, folder: Path) -> Metadata:
     stated = [info for info in as_list(dataset.card.metadata.get("dataset_info")) if isinstance(info, dict)]
     own = [info for info in stated if str(info.get("config_name", DEFAULT_SUBSET)) == dataset.subset]
     if not own and dataset.is_default:
         own = [info for info in stated if "config_name" not in info]
     info = {key: value for key, value in (own[0] if own else {}).items() if key not in _OUTDATED_SIZES}
-    splits = [{"name": split, "num_examples": size} for split, size in part.subsets[dataset.subset].items()]
+    # `datasets` ignores a split without `num_bytes`, but uses it only to see whether the disk has room.
+    splits = [
+        {
+            "name": split,
+            "num_bytes": sum((folder / name).stat().st_size for name in names),
+            "num_examples": part.subsets[dataset.subset][split],
+        }
+        for split, names in part.files_of(dataset).items()
+    ]
     return _with_canary_feature({"config_name": dataset.subset} | info | {"splits": splits}, dataset, part)
 
 

@@ -21,7 +21,7 @@ _PLACE_IN_WORDS = re.compile(
 )
 _PLACE_IN_QUESTION = re.compile(r"\b(first|second|third|fourth|last) (two |three )?(options?|choices?)\b", re.I)
 _ANSWER_BY_NUMBER = re.compile(r"\banswer\W{0,3}(is\W{0,3})?\d{1,2}\b", re.IGNORECASE)
-_COLUMN_OF_ONE_OPTION = re.compile(r"(?P<stem>.+?)[_ -]?(?P<label>[A-Ja-j0-9])")
+_COLUMN_OF_ONE_OPTION = re.compile(r"(?P<stem>.+?)[_ .-]?(?P<label>[A-Ja-j0-9])")
 _LONGEST_PLACE_CHARACTERS = 3  # as in "(B)"
 
 

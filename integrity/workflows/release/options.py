@@ -4,7 +4,6 @@ import dataclasses
 import json
 import re
 import string
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,17 +13,16 @@ from integrity.benchmark.item import Item
 from integrity.benchmark.keys import KEY
 from integrity.benchmark.options import with_options_apart
 from integrity.benchmark.parts import read_items
-from integrity.benchmark.reading import CANARY_FIELDS
 from integrity.benchmark.values import as_text, unpacked
 from integrity.workflows.perturb.choices import move_choices, set_value
 from integrity.workflows.perturb.keys import KeyMove, letter_at, moved_key, position_of
 from integrity.workflows.perturb.unsafe import UnsafeError
 from integrity.workflows.release.data_files import DataFile
+from integrity.workflows.release.further_columns import first_key_of, further_columns
 from integrity.workflows.release.option_safety import refuse_unsafe_item
 from integrity.workflows.release.stored import ColumnarFile
 
 NOT_READ_BACK = "its options or its key cannot be written back as they were spelt"
-_LEAST_SHARE_OF_ROWS = 0.9  # A column is of a kind if this share of its rows are. The others are faults.
 _LEAST_ROWS_FOR_A_PATTERN = 3
 
 Record = dict[str, Any]
@@ -53,8 +51,12 @@ class OptionMover:
             for number, text in answers.items()
             if not self._answers_are_texts and (key := KEY.fullmatch(text)) and key[1].isdecimal()
         }
-        self._key_paths = self._find_key_paths()
-        self._unmoved_columns = self._find_unmoved_columns()
+        rights = {number: position_of(item.label) for number, item in self.items.items() if item.label}
+        self._columns = further_columns(
+            file.fields, [(self._records[number], right) for number, right in rights.items()]
+        )
+        main_keys = [file.fields.answer] if file.fields.answer and not self._answers_are_texts else []
+        self._key_paths = [*main_keys, *self._columns.keys]
         self._why_unsafe = self._why_file_is_unsafe(counts_from_zero=counts_from_zero)
 
     def refuse_unsafe(self, number: int) -> None:
@@ -64,8 +66,11 @@ class OptionMover:
         item, record = self.items[number], self._records[number]
         if self._answers_are_texts and item.label and self._answer_of(number) != item.answer.strip():
             raise UnsafeError("its answer is withheld, or is none of its options")
-        others = {name: record.get(name) for name in self._unmoved_columns}
+        others = {path: value for path in self._columns.unmoved if (value := value_at(record, path)) is not None}
         refuse_unsafe_item(item, others, has_numbered_key=number in self._numbered_keys)
+        for path in self._columns.doubtful_keys:
+            if first_key_of(others.get(path), position_of(item.label)) is not None:
+                raise UnsafeError(f"{path!r} may be a second key")
         cells = [value_at(record, path) for path in self._fields.choices]
         if len({type(cell) for cell in cells[: len(item.choices)]}) > 1:
             raise UnsafeError("its options' columns are of different types")
@@ -114,38 +119,6 @@ class OptionMover:
         paths = self._fields.choices
         return as_choices(value_at(self._records[number], paths[0])).labels if len(paths) == 1 else ()
 
-    def _find_key_paths(self) -> list[str]:
-        """Find each column that gives the right option's place, whatever its name. A record may have several."""
-        labelled = {number: item for number, item in self.items.items() if item.label}
-        fields = self._fields
-        agreeing: Counter[tuple[str, int]] = Counter()
-        for number, item in labelled.items():
-            for path, value in _scalars_in(self._records[number]):
-                if (key := KEY.fullmatch(as_text(value).strip())) and not isinstance(value, bool):
-                    place = int(key[1]) if key[1].isdecimal() else position_of(key[1].upper())
-                    agreeing[path, place - position_of(item.label)] += 1
-        paths = [
-            path
-            for (path, first_key), rows in agreeing.items()
-            if first_key in (0, 1)
-            and rows >= max(_LEAST_SHARE_OF_ROWS * len(labelled), _LEAST_ROWS_FOR_A_PATTERN)
-            and path not in (fields.id, fields.answer, *fields.choices)
-        ]
-        return paths if self._answers_are_texts or not fields.answer else [fields.answer, *paths]
-
-    def _find_unmoved_columns(self) -> list[str]:
-        """Find the columns that could speak of the options, but would not move with them."""
-        fields = self._fields
-        moving = (fields.question, fields.answer, *fields.choices, *self._key_paths)
-        unrelated = (fields.id, fields.subject, fields.context, *fields.before_question, *CANARY_FIELDS)
-        known = {name for path in filter(None, (*moving, *unrelated)) for name in (path, path.partition(".")[0])}
-        records = list(self._records.values())
-        names = dict.fromkeys(name for record in records for name in record if name not in known)
-        if len(records) < _LEAST_ROWS_FOR_A_PATTERN:
-            return list(names)
-        # What is the same in every record, as an instruction or a list of labels is, belongs to no option.
-        return [name for name in names if any(record.get(name) != records[0].get(name) for record in records)]
-
     def _moved(self, number: int, order: list[int]) -> Record:
         item, original, fields = self.items[number], self._records[number], self._fields
         record = _copy_of(original)
@@ -165,6 +138,8 @@ class OptionMover:
 
     def _moved_key(self, key: Any, move: KeyMove) -> Any:
         """Move a key, also one that is the name of an option's column, or is like "option_b"."""
+        if isinstance(key, list) and len(key) == 1:
+            return [self._moved_key(key[0], move)]
         names = [path.rpartition(".")[2] for path in self._fields.choices]
         for labels in (names, move.record_labels):
             if len(labels) > 1 and key == labels[move.old_position] and not KEY.fullmatch(key):
@@ -207,17 +182,6 @@ def _is_same_item(new: Item, old: Item, order: list[int]) -> bool:
         and new.label == string.ascii_uppercase[order.index(position_of(old.label))]
         and (new.question, new.context, new.answer) == (old.question, old.context, old.answer)
     )
-
-
-def _scalars_in(record: Record) -> list[tuple[str, Any]]:
-    """List the values that are no collections, with their dotted paths."""
-    scalars = []
-    for name, value in record.items():
-        if isinstance(value, dict):
-            scalars += [(f"{name}.{path}", inner) for path, inner in _scalars_in(value)]
-        elif isinstance(value, str | int | float):
-            scalars.append((str(name), value))
-    return scalars
 
 
 def _copy_of(record: Record) -> Record:

@@ -41,7 +41,7 @@ def write_part(part: Part, folder: Path, *, links_suffice: bool) -> None:
     hashes = _hashes_of(folder, [*part.selection, *(name for name in part.copied if name != CONFIG_FILE_NAME)])
     listing = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
     write_bytes(folder / CHECKSUMS, listing.encode(errors="surrogateescape"))
-    write_bytes(folder / CARD, card_of(part).encode(errors="replace"))
+    write_bytes(folder / CARD, card_of(part, folder).encode(errors="replace"))
     if not part.is_private:
         write_json(folder / CROISSANT, croissant_of(part, hashes, folder))
 
