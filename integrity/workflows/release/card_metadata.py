@@ -35,7 +35,7 @@ def release_date(repository: Repository) -> str:
 
 
 def metadata_of(part: Part, folder: Path) -> Metadata:
-    """Return the keys to set for the files in a folder. Those that are not among them stay as the authors wrote them."""
+    """Return the keys to set for the files in a folder. All others stay as the authors wrote them."""
     repository = part.plan.repository
     datasets = [dataset for dataset in repository.datasets if dataset.subset in part.subsets]
     declaration = read_declaration(repository.folder, [], name_if_lacking=DEFAULT_SUBSET)
