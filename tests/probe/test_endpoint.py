@@ -214,3 +214,13 @@ def test_a_bad_address_is_refused_before_any_request(url):
     with pytest.raises(InputError, match="--endpoint") as raised:
         EndpointModel("m", url)
     assert "hidden" not in str(raised.value)
+
+
+def test_a_long_continuation_gives_way_to_a_small_context_and_the_prompt_stays_whole(tuned):
+    prompt = tiny.written(tiny.quiz(1)[0])[:70].rpartition(" ")[0]
+    with serving(completions_of(tuned)) as (url, requests):
+        model = EndpointModel("m", url)
+        ((_, short),), ((_, long),) = model.generate([prompt], 8), model.generate([prompt], 512)
+
+    assert short and long.startswith(short)
+    assert (requests[-1].body["prompt"], requests[-1].body["max_tokens"]) == (prompt, 128)

@@ -17,6 +17,7 @@ from integrity.workflows.probe.declared import Shuffle, declared_shuffle
 from integrity.workflows.probe.examine import examine
 from integrity.workflows.probe.material import Material
 from integrity.workflows.probe.references import earlier_model
+from integrity.workflows.probe.words import words_of
 from tests.probe import tiny
 
 
@@ -253,6 +254,13 @@ def test_a_recitation_that_needs_many_tokens_is_followed_to_its_end():
     assert probe.verdict == "seen"
     assert "recited 30 of 60" in probe.detail
     assert model.calls_made == 2 * (60 + 30)  # Only the items that it knows are asked again, in their two prompts.
+
+
+@pytest.mark.parametrize(
+    "text", ["बिल्ली छत पर सोती है।", "পাখিটি গাছে বসে গান গায়।", "cafe\u0301s ouverts tre\u0300s to\u0302t ici"]
+)
+def test_a_word_keeps_its_vowel_signs_and_accents(text):
+    assert words_of(text) == text.rstrip("।").split()
 
 
 def test_a_model_that_writes_nothing_is_unchecked():

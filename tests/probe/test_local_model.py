@@ -152,3 +152,8 @@ def test_damaged_saved_calls_name_their_file(untuned, tmp_path):
     (tmp_path / "calls.sqlite").write_text("not a database, though it is long enough to be taken for one")
     with pytest.raises(InputError, match=r"calls\.sqlite.*delete the file"):
         SavedModel(LocalModel(untuned)).describe(TEXTS)
+
+
+def test_held_out_items_that_the_benchmark_has_are_warned_of(untuned):
+    result = integrity.probe(tiny.quiz(12), untuned, held_out=tiny.quiz(3) + tiny.quiz(12, seed=1), test="held-out")
+    assert any("has 3 of its 15 items too" in warning for warning in result.warnings)

@@ -83,7 +83,7 @@ class LocalModel:
         for text, tokens in zip(texts, self._tokenise(texts), strict=True):
             written = _letters_of(text)
             letters += written.total()
-            kept += (written & _letters_of(self._tokenizer.decode(tokens, skip_special_tokens=True))).total()
+            kept += (written & _letters_of(self._decode(tokens))).total()
         if kept < letters * _LEAST_SHARE_OF_LETTERS_READ:
             raise InputError(
                 f"{self._subject}: cannot read these items, since its tokenizer loses {1 - kept / letters:.0%} of "
@@ -135,6 +135,9 @@ class LocalModel:
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         return list(self._tokenizer(list(texts), verbose=False)["input_ids"]) if texts else []
+
+    def _decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False))
 
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
@@ -250,12 +253,11 @@ class LocalModel:
             do_sample=False,
             pad_token_id=0,
         )
-        decode = functools.partial(self._tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         continuations = []
         for prompt, generated in zip(prompts, output[:, width:].tolist(), strict=True):
             length = next((place for place, token in enumerate(generated) if token in end_ids), len(generated))
             # Some tokenizers drop the space before a text's first word, so the prompt is decoded along with it.
-            continuations.append(decode(prompt + generated[:length])[len(decode(prompt)) :])
+            continuations.append(self._decode(prompt + generated[:length])[len(self._decode(prompt)) :])
         return continuations
 
     def _tensor(self, values: Sequence[Any]) -> Any:

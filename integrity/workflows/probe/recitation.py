@@ -21,7 +21,7 @@ from integrity.workflows.probe.trial import Detectable, Measured, NotApplicableE
 GENERATED_TOKENS = 48
 
 # For a continuation that was cut short. Many tokenizers spend a token on each letter of Russian, or digit of a number.
-_GENERATED_TOKENS_IF_ON_TRACK = 256
+_GENERATED_TOKENS_IF_ON_TRACK = 512
 # A model that is abler than the reference recites more quotations and stock phrases, with no leak. This share of the
 # items is allowed for that. It is an assumption, and not a measurement.
 _SHARE_RECITED_BY_SKILL = 0.05

@@ -10,7 +10,9 @@ from scipy import sparse
 
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 """A character of Thai, Japanese or Chinese, which are written without spaces. Each counts as a word."""
-WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_])+")
+# `\w` lacks the marks that belong to a word: accents, the vowels of Hebrew and Arabic, and those of India's scripts.
+_MARK_IN_WORD = r"[\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0df3]"
+WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_]{_MARK_IN_WORD}*)+")
 
 # A doubled or unusual space is a mark too, since a model's loss tells it from a plain one.
 _WORD_OR_MARK = re.compile(rf"{WORD.pattern}|\S|\s{{2,}}|[^\S \n]")
