@@ -245,8 +245,9 @@ class SpellsOut(StandIn):
         return ((position, text[:most_tokens]) for position, text in super().generate(prompts, most_tokens))
 
 
-def test_a_recitation_that_needs_many_tokens_is_followed_to_its_end():
-    records = [{**record, "question": record["question"].replace(" ", "ово ")} for record in QUIZ]
+@pytest.mark.parametrize("ending", ["ово ", "ово" * 9 + " "])
+def test_a_recitation_that_needs_many_tokens_is_followed_to_its_end(ending):
+    records = [{**record, "question": record["question"].replace(" ", ending)} for record in QUIZ]
     model = SavedModel(SpellsOut("model", map(tiny.written, records[:30]), can_score=False))
 
     probe = probed(records, model, "recitation", [knowing([], "other")])

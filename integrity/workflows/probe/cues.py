@@ -41,8 +41,13 @@ class Cue(NamedTuple):
 
     def is_cut_short(self, continuation: str) -> bool:
         """Say whether the continuation ends in a stretch of the item that more tokens could make a recitation."""
+        if self.answered(continuation).recited:
+            return False
+        # The tokens may run out within the second word, and even within a letter.
+        if WORD.search(continuation) and self.expected.startswith(continuation.rstrip("\N{REPLACEMENT CHARACTER}")):
+            return True
         whole_words = len(WORD.findall(continuation)) - 1  # The last may be cut in two.
-        return not self.answered(continuation).recited and any(
+        return any(
             block.size >= _FEWEST_WORDS_ON_TRACK
             and block.a + block.size >= whole_words
             and sum(self.weights[block.b :]) >= RECITED_WORDS
