@@ -290,7 +290,7 @@ class Analysis:
     rule: str | None = None
     """The published rule by which the items were sliced, if any."""
     caveats: tuple[str, ...] = ()
-    """Sentences on what limits the meaning of the slices, such as an incomplete scan."""
+    """Sentences on what limits the meaning of the scores or the slices, such as an incomplete log or scan."""
     items_scored: int = 0
     """The most items that one system was run on. It exceeds the slice `all` where items were left out."""
     tasks: "tuple[Analysis, ...]" = ()

@@ -17,6 +17,7 @@ from integrity.comparison.results import ErroredSamples, Slice
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.columns import SUBJECT_COLUMNS, column_named
+from integrity.scores.direction import may_be_lower_better
 from integrity.scores.headline import figure_of
 from integrity.scores.system import System
 from integrity.scores.values import as_id
@@ -31,6 +32,10 @@ def is_lower_better(systems: Sequence[System], remarks: Remarks) -> bool:
     """Return the direction. A system whose file does not give one follows the others, unless its metric is another."""
     lower = [system for system in systems if system.lower_is_better]
     others = [system for system in systems if not system.lower_is_better]
+    if not lower and may_be_lower_better(systems[0].metric):
+        remarks.warnings.append(
+            f"a higher {systems[0].metric} was taken to be better. If a lower one is, give --lower-is-better."
+        )
     if not lower or not others:
         return bool(lower)
     same_metric = {"score", *(_bare_metric(system) for system in lower)}

@@ -31,6 +31,7 @@ def pool_subjects(parts: Mapping[str, System], *, task: str, source: str, averag
         reducer=first.reducer,
         average=average,
         cut_short=any(part.cut_short for part in parts.values()),
+        limited=any(part.limited for part in parts.values()),
     )
     for subject, part in parts.items():
         rows = len(part.ids)

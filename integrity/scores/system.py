@@ -116,6 +116,10 @@ class System:
     """The log's own figures for `metric`, which `headline.py` holds the rows against."""
     cut_short: bool = False
     """Whether the log lacks some of its run's samples, so that its own figures cannot be reproduced."""
+    limited: bool = False
+    """Whether the run was told to stop after some of the benchmark's items."""
+    averaged_over: str = ""
+    """A column that tells an item's rows apart by a setting, such as `shots`, and whose rows are averaged anyway."""
 
 
 def statistics_of_scores(scores: Iterable[float]) -> Values:

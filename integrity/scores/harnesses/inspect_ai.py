@@ -1,6 +1,7 @@
 """Reads Inspect's logs: one JSON object, or an `.eval` file, which is a zip archive of that object's pieces."""
 
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from corpora_adapters.record_text import text_of
 from integrity.errors import InputError
 from integrity.scores.harnesses.inspect_scores import score_samples
-from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_limit, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id
@@ -58,8 +59,17 @@ def read(file: ScoreFile, options: ReadOptions) -> list[System]:
         system.cut_short = True
         system.warnings.append(f"{source}: the run's status is {status!r}, so it may be unfinished.")
     record_totals(system, samples=len(samples), declared_samples=stated_fields(log.get("results")).get("total_samples"))
+    _record_limit(system, log["eval"])
     score_samples(system, log, options)
     return [system]
+
+
+def _record_limit(system: System, run: dict[str, Any]) -> None:
+    """`dataset.samples` is the size of the whole data set, which a generous limit does not reach."""
+    config = stated_fields(run.get("config"))
+    setting = next((name for name in ("limit", "sample_id") if name in config), None)
+    if setting and len(set(system.ids)) < stated_fields(run.get("dataset")).get("samples", math.inf):
+        record_limit(system, f"--{setting.replace('_', '-')}")
 
 
 def _is_archive(path: Path) -> bool:

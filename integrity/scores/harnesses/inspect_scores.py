@@ -14,7 +14,8 @@ import numpy as np
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.choice import PASS_AT_K, choose
-from integrity.scores.harnesses.metadata import is_lower_better, stated_fields
+from integrity.scores.direction import is_lower_better
+from integrity.scores.harnesses.metadata import stated_fields
 from integrity.scores.headline import FigureMismatchError, agrees, figure_of
 from integrity.scores.reducers import is_reducer, samples_needed
 from integrity.scores.system import ReadOptions, StatedFigure, System, statistics_of_scores

@@ -21,7 +21,7 @@ from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.records.read import find_json, read_records
 from integrity.scores.choice import USUAL_METRICS, choose
-from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_limit, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.subjects import pool_subjects
 from integrity.scores.system import ReadOptions, Setup, StatedFigure, System, statistics_of_scores
@@ -183,6 +183,9 @@ def _read_details(rows: list[dict[str, Any]], path: Path, results: dict[str, Any
     system.logged_prompts = {item_id: text_of(prompt) for item_id, prompt in zip(ids, prompts, strict=True) if prompt}
     declared_samples = _task_config(results, task).get("effective_num_docs")
     record_totals(system, samples=len(rows), declared_samples=declared_samples, stated_mean=stated_means.get(metric))
+    most_samples = stated_fields(results.get("config_general")).get("max_samples")
+    if most_samples and len(rows) >= most_samples and len(rows) != _task_config(results, task).get("original_num_docs"):
+        record_limit(system, "--max-samples")
     return system
 
 

@@ -23,7 +23,7 @@ from integrity.scores.harnesses.lm_eval_rows import (
     score_rows,
     stated_figures,
 )
-from integrity.scores.harnesses.metadata import day_of, is_hosted, record_totals, stated_fields
+from integrity.scores.harnesses.metadata import day_of, is_hosted, record_limit, record_totals, stated_fields
 from integrity.scores.score_file import ScoreFile
 from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score
@@ -173,7 +173,7 @@ def _read_task(path: Path, results: dict[str, Any], options: ReadOptions) -> Sys
     stated = figures.get((metric, filter_name))
     record_totals(system, samples=len(set(ids)), declared_samples=sizes.get("effective"), stated_mean=stated)
     if stated_fields(results.get("config")).get("limit") and sizes.get("effective", 0) < sizes.get("original", 0):
-        notes.append("the run had --limit, so its score is not that of the whole benchmark")
+        record_limit(system, "--limit")
     return system
 
 

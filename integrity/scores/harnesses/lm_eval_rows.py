@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from integrity.scores.harnesses.metadata import is_lower_better, stated_fields
+from integrity.scores.direction import is_lower_better
+from integrity.scores.harnesses.metadata import stated_fields
 from integrity.scores.outputs import score_labels, score_texts
 from integrity.scores.system import ReadOptions, System, statistics_of_scores
 from integrity.scores.values import as_id, as_score, is_score

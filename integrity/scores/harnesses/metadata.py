@@ -10,19 +10,11 @@ _HOSTED_PROVIDER = re.compile(
     r"(openai|anthropic|google|vertex|azure|bedrock|mistral|grok|xai|groq|together|openrouter|deepseek|cohere|litellm)"
     r"(ai)?([-_/]|$)"
 )
-_LOWER_IS_BETTER = re.compile(
-    r"(^|[^a-z])(wer|cer|ter|mae|mse|rmse|loss|ppl|perplexity|bpb|bits_per_byte|brier(_score)?|error_rate)$"
-)
 
 
 def is_hosted(name: str) -> bool:
     """Say whether a harness's backend, or the provider before a model's name, is that of a hosted API."""
     return bool(_HOSTED_PROVIDER.match(name))
-
-
-def is_lower_better(metric: str) -> bool:
-    """Say whether a metric's name is that of an error or a loss, for a log that does not give the direction."""
-    return bool(_LOWER_IS_BETTER.search(metric.lower()))
 
 
 def stated_fields(value: Any) -> dict[str, Any]:
@@ -46,3 +38,9 @@ def record_totals(system: System, *, samples: int, declared_samples: Any = None,
         )
     if isinstance(stated_mean, int | float) and math.isfinite(stated_mean):
         system.stated.append(StatedFigure(float(stated_mean)))
+
+
+def record_limit(system: System, flag: str) -> None:
+    """Keep that the run had the harness's flag for taking only some items."""
+    system.limited = True
+    system.notes.append(f"the run had {flag}, so its score is not that of the whole benchmark")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from integrity.errors import InputError
 from integrity.records.names import name_key
@@ -9,6 +10,9 @@ from integrity.scores.columns import PROMPT_COLUMNS, QUESTION_COLUMNS, SUBJECT_C
 from integrity.scores.tables.table import Table
 
 _MAX_NAMES_LISTED = 4
+_SETTING_COLUMN = re.compile(
+    r"(n|num)?(few)?shots?|(global)?steps?|temp(erature)?|top[pk]|lr|learningrate|split|filter|lang(uage)?"
+)
 
 
 def item_ids(table: Table, notes: list[str]) -> list[str]:
@@ -56,26 +60,38 @@ def question_texts(table: Table, ids: list[str], *, has_variants: bool) -> dict[
     return texts if len(set(texts.values())) > len(texts) / 2 else {}
 
 
-def warnings_about_repeats(table: Table, ids: list[str], score_paths: list[str]) -> list[str]:
-    """Warn if a column of names tells an item's rows apart. They are averaged, but may be several systems'."""
+def column_averaged_over(table: Table, ids: list[str], score_paths: list[str], reserved: Sequence[str]) -> str:
+    """Return a column of names or settings that tells an item's rows apart, or else an empty string.
+
+    Such rows are averaged like samples, but may be several systems'. A `reserved` column is one that --where may name.
+    """
     if not _has_repeats(ids):
-        return []
+        return ""
     most_rows = _most_rows_of_an_item(ids)
+    reserved_keys = {name_key(column) for column in reserved}
     for column in table.columns:
-        if column in score_paths:
+        is_setting = bool(_SETTING_COLUMN.fullmatch(name_key(column)))
+        if name_key(column) in reserved_keys or (column in score_paths and not is_setting):
             continue
         cells = table.cells(column)
-        names = sorted(set(cells))
+        names = set(cells)
+        if len(names) > most_rows:
+            continue
+        distinct_rows = len(set(zip(ids, cells, strict=True)))
         # Values that differ only in their digits, such as run1 and run2, do number the samples.
         differ_in_words = len({re.sub(r"\d+", "", name) for name in names}) > 1
-        tells_rows_apart = len(set(zip(ids, cells, strict=True))) == len(ids)
-        if differ_in_words and tells_rows_apart and len(names) <= most_rows:
-            return [
-                f"{table.source}: averaged the rows that differ in {column!r} "
-                f"({', '.join(names[:_MAX_NAMES_LISTED])}). "
-                "If those are different systems, rename the column to `system`."
-            ]
-    return []
+        if (is_setting and distinct_rows > len(set(ids))) or (differ_in_words and distinct_rows == len(ids)):
+            return column
+    return ""
+
+
+def warning_about_average(table: Table, column: str) -> str:
+    """Say that the rows which a column tells apart were averaged, and how to keep them apart."""
+    names = sorted(set(table.cells(column)))
+    return (
+        f"{table.source}: averaged the rows that differ in {column!r} ({', '.join(names[:_MAX_NAMES_LISTED])}). "
+        f"Choose one with --where {column}={names[0]}. If those are different systems, rename the column to `system`."
+    )
 
 
 def _has_repeats(ids: list[str]) -> bool:

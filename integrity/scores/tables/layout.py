@@ -12,6 +12,7 @@ from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.choice import USUAL_METRICS, choose
 from integrity.scores.columns import ID_COLUMNS, PROMPT_COLUMNS
+from integrity.scores.direction import is_lower_better
 from integrity.scores.system import ReadOptions
 from integrity.scores.tables.table import Table
 from integrity.scores.values import is_score
@@ -42,6 +43,8 @@ class ScoreColumn(NamedTuple):
 
 def paths_with_scores(table: Table, options: ReadOptions) -> list[str]:
     """Return the paths that have no other role, and under which most values are scores."""
+    if table.metric_column:
+        return [table.metric_column]
     reserved = {name_key(column) for column in options.reserved}
     sample = table.records[:: max(1, len(table.records) // _RECORDS_SAMPLED)]
     paths = []
@@ -89,7 +92,37 @@ def score_columns(table: Table, score_paths: list[str], options: ReadOptions, no
     # The columns are systems, as in `id, small, large`. A single one is rather a metric whose name we do not know.
     if len(score_paths) == 1:
         return [ScoreColumn(path=score_paths[0], metric=score_paths[0])]
+
+    # Each system has a column for each metric, as in `id, wer_small, wer_large, tokens_small, tokens_large`.
+    if paths_by_metric := _paths_by_metric(score_paths):
+        metrics = [name for name in paths_by_metric if not _SIZE_OR_COST_COLUMN.fullmatch(name_key(name))]
+        if metrics and (len(paths_by_metric) > 1 or is_lower_better(metrics[0])):
+            metric = choose_metric(metrics)
+            return [ScoreColumn(path=path, metric=metric, system=path) for path in paths_by_metric[metric]]
     return [ScoreColumn(path=path, metric="score", system=path) for path in score_paths]
+
+
+def _paths_by_metric(paths: list[str]) -> dict[str, list[str]]:
+    """Group columns by the metric at the start or the end of their names, if every metric has the same systems."""
+    paths_by_metric: dict[str, dict[str, str]] = {}
+    for path in paths:
+        breaks = [match.span() for match in re.finditer(r"[\W_]+", path)]
+        splits = [(path[:start], path[end:]) for start, end in breaks]
+        readings = [(metric, system) for split in splits for metric, system in (split, split[::-1]) if system]
+        readings = [reading for reading in readings if _names_a_measure(reading[0])]
+        if not readings:
+            return {}
+        metric, system = min(readings, key=lambda reading: len(reading[0]))
+        paths_by_metric.setdefault(metric, {})[system] = path
+    systems = {frozenset(by_system) for by_system in paths_by_metric.values()}
+    if len(systems) > 1 or len(systems.pop()) < 2:
+        return {}
+    return {metric: list(by_system.values()) for metric, by_system in paths_by_metric.items()}
+
+
+def _names_a_measure(name: str) -> bool:
+    key = name_key(name)
+    return key in USUAL_METRICS or is_lower_better(name) or bool(_SIZE_OR_COST_COLUMN.fullmatch(key))
 
 
 def _is_named_as_no_score(path: str, table: Table) -> bool:

@@ -31,6 +31,10 @@ _LENGTHS_OF_METRIC = {
     "bitsperbyte": _BYTE_COLUMNS,
 }
 _ERROR_COLUMNS = ("error", "errored", "errormessage", "exception")
+# The letters are those of Chen et al. (2021): of n samples, c are correct.
+_SAMPLES_COLUMNS = ("n", "nsamples", "numsamples")
+_PASSES_COLUMNS = ("c", "ncorrect", "numcorrect", "npassed", "numpassed")
+_MOST_SAMPLES_OF_AN_ITEM = 100_000
 _LIST_AS_TEXT = re.compile(r"\s*\[(?P<elements>[^\[\]]*)\]\s*")
 _RECORDS_SAMPLED = 20
 
@@ -88,8 +92,18 @@ def statistics_of(measure: Ratio, table: Table) -> Values:
 
 
 def with_a_row_for_each_sample(table: Table, score_paths: Sequence[str], options: ReadOptions) -> Table:
-    """If pass@k is asked of a column of lists, take their elements for samples, and give each a row."""
+    """If pass@k is asked of a column of lists, take their elements for samples, and give each a row.
+
+    So it is with samples that a table only counts, unless another metric is meant.
+    """
     asked = PASS_AT_K.fullmatch(options.metric or "")
+    samples, passes = column_named(score_paths, _SAMPLES_COLUMNS), column_named(score_paths, _PASSES_COLUMNS)
+    if asked:
+        are_counts_meant = not asked["metric"] and not column_named(score_paths, (name_key(asked[0]),))
+    else:
+        are_counts_meant = not options.metric and len(score_paths) == 2
+    if samples and passes and table.id_column and are_counts_meant:
+        return _with_counted_samples(table, samples, passes, score_paths)
     column = _column_of_lists(table, score_paths, asked["metric"]) if asked else None
     if not column:
         return table
@@ -103,6 +117,25 @@ def with_a_row_for_each_sample(table: Table, score_paths: Sequence[str], options
     return dataclasses.replace(table, records=records, rows=rows)
 
 
+def _with_counted_samples(table: Table, samples_column: str, passes_column: str, score_paths: Sequence[str]) -> Table:
+    """Replace the columns of scores by `passed`, with as many rows for each item as it has samples."""
+    columns = [column for column in table.columns if column not in score_paths]
+    records, rows = [], []
+    for record, row in zip(table.records, table.rows, strict=True):
+        cells = record.get(samples_column), record.get(passes_column)
+        samples, passes = (as_score(cell) if is_score(cell) else math.nan for cell in cells)
+        are_whole = samples.is_integer() and passes.is_integer()
+        if not (are_whole and 0 <= passes <= samples and 0 < samples <= _MOST_SAMPLES_OF_AN_ITEM):
+            raise InputError(
+                f"{table.source}, row {row}: {samples_column} and {passes_column} cannot be {cells[0]!r} and "
+                f"{cells[1]!r}. Write the number of samples, and the number of those that passed."
+            )
+        fields = {column: record.get(column) for column in columns}
+        records += [fields | {"passed": 1}] * int(passes) + [fields | {"passed": 0}] * int(samples - passes)
+        rows += [row] * int(samples)
+    return dataclasses.replace(table, records=records, rows=rows, columns=[*columns, "passed"])
+
+
 def mark_errors(system: System, columns: Sequence[str]) -> None:
     """Mark the rows that have an error in place of a score. Beside a score, an error is only why a sample failed."""
     column = column_named(columns, _ERROR_COLUMNS)
@@ -113,6 +146,20 @@ def mark_errors(system: System, columns: Sequence[str]) -> None:
         lacks_score and _says_error(record.get(column))
         for record, lacks_score in zip(system.records, unscored, strict=True)
     ]
+
+
+def errors_beside_scores(system: System, columns: Sequence[str]) -> int:
+    """Count the rows that have an error, and a score all the same."""
+    column = column_named([name for name in columns if name != system.metric], _ERROR_COLUMNS)
+    if not column:
+        return 0
+    scored = np.flatnonzero(~np.isnan(system.statistics[:, 0]))
+    return sum(_says_error(system.records[row].get(column)) for row in scored)
+
+
+def has_lengths(columns: Sequence[str]) -> bool:
+    """Say whether a table gives the length of each item's text."""
+    return column_named(columns, _TOKEN_COLUMNS + _WORD_COLUMNS + _BYTE_COLUMNS) is not None
 
 
 def _says_error(cell: Any) -> bool:

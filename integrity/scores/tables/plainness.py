@@ -18,10 +18,13 @@ from integrity.scores.values import as_score, is_score
 _WORDS_OF_TOTALS = frozenset((
     *USUAL_METRICS, "version", "total", "count", "num", "mean", "average", "avg", "overall", "std", "stderr", "loss",
     "precision", "recall", "bleu", "chrf", "rouge", "rougel", "wer", "perplexity", "exact", "rate", "epoch", "seed",
-    "runtime", "temperature",
+    "runtime", "temperature", "top", "shot", "hits", "ndcg", "mrr",
 ))  # fmt: skip
 _COLUMNS_OF_TRAINING_LOGS = ("step", "globalstep", "learningrate", "lr")
 _FEWEST_KEYS_OF_A_LONG_MAPPING = 20
+_FEWEST_WORDS_OF_A_QUESTION = 4
+# One character, a hash, or a number after at most two letters, as in `q1a` and `algebra_7`.
+_SHORT_ID = re.compile(r"^.$|^[0-9a-f]+$|(^|[^a-z0-9])[a-z]{0,2}\d")
 _MAX_KEYS_LISTED = 12
 
 
@@ -86,13 +89,28 @@ def _describes_items(record: dict[str, Any]) -> bool:
 
 def _are_ids(scores: Mapping[str, Any]) -> bool:
     """Say whether the keys of a mapping to numbers are items' ids."""
+    pass_or_fail = all(as_score(score) in (0, 1) for score in scores.values())
+    if pass_or_fail and _are_numbered_in_turn(list(scores)):
+        return True
     if column_named(list(scores), USUAL_METRICS):
         return False
-    named_as_totals = sum(map(_is_named_as_total, scores))
     if len(scores) >= _FEWEST_KEYS_OF_A_LONG_MAPPING:
-        return named_as_totals < len(scores) / 2 or all(key[-1:].isdigit() for key in scores)
-    pass_or_fail = all(as_score(score) in (0, 1) for score in scores.values())
-    return not named_as_totals and (pass_or_fail or all(len(key) == 1 or key[-1:].isdigit() for key in scores))
+        return sum(map(_is_named_as_total, scores)) < len(scores) / 2 or all(key[-1:].isdigit() for key in scores)
+    names = [key for key in scores if len(key.split()) < _FEWEST_WORDS_OF_A_QUESTION]
+    if pass_or_fail:  # A program's figure is seldom named with hyphens, as the problem `exact-sum` is.
+        return not any(_is_named_as_total(name) for name in names if "-" not in name)
+    if any(map(_is_named_as_total, names)):
+        return False
+    # `math500` and `aime24` end in a number too, but differ in the rest.
+    differ_only_in_numbers = len(names) > 1 and len({re.sub(r"\d+", "", name) for name in names}) == 1
+    return differ_only_in_numbers or all(_SHORT_ID.search(name.lower()) for name in names)
+
+
+def _are_numbered_in_turn(keys: list[str]) -> bool:
+    """Say whether keys count up from 0 or 1 after one word, as `f1, f2, f3` do, and `pass@1, pass@2` do not."""
+    word = keys[0].rstrip("0123456789") if len(keys) > 1 else "@"
+    countings = [[f"{word}{first + step}" for step in range(len(keys))] for first in (0, 1)]
+    return "@" not in word and keys in countings
 
 
 def _is_named_as_total(key: str) -> bool:

@@ -14,9 +14,9 @@ from integrity.benchmark.fields import value_at
 from integrity.errors import InputError
 from integrity.records.names import name_key
 from integrity.scores.columns import ID_COLUMNS, column_named, columns_of
-from integrity.scores.harnesses.metadata import is_lower_better
-from integrity.scores.system import ReadOptions, System, statistics_of_scores
-from integrity.scores.tables import items, layout, measures, output_columns, plainness
+from integrity.scores.direction import is_lower_better
+from integrity.scores.system import ReadOptions, Setup, System, statistics_of_scores
+from integrity.scores.tables import doubts, items, layout, long_form, measures, output_columns, plainness
 from integrity.scores.tables.table import Table
 from integrity.scores.values import as_id, as_score
 from integrity.stats.resampling import plain_mean
@@ -34,15 +34,25 @@ def read_table(
     table = _without_total(_open_table(records, rows, source, options), notes)
     plainness.refuse_totals(table)
     table = _with_one_spelling_of_systems(table, notes)
+    systems = []
+    for task, task_rows in long_form.rows_by_benchmark(table, options, notes).items():
+        for system in _read_task(task_rows, name, options, list(notes)):
+            system.task, system.setup = task, Setup(task=task)
+            systems.append(system)
+    return systems
+
+
+def _read_task(table: Table, name: str, options: ReadOptions, notes: list[str]) -> list[System]:
+    table = long_form.with_one_metric(table, options, notes)
     table = measures.with_a_row_for_each_sample(table, layout.paths_with_scores(table, options), options)
     score_paths = layout.paths_with_scores(table, options)
     has_metric_column = layout.has_metric_column(score_paths, options)
     if options.unscored and output_columns.has_outputs(table.columns):
-        return list(_systems_with_outputs(table, name, score_paths, notes))
+        return list(_systems_with_outputs(table, name, score_paths, options, notes))
     if ratio := measures.ratio_in(table, score_paths, options):
-        systems = list(_systems_with_ratio(table, name, ratio, notes))
+        systems = list(_systems_with_ratio(table, name, ratio, options, notes))
     elif output_columns.should_score_predictions(table.columns, options, has_metric_column=has_metric_column):
-        systems = list(_systems_with_outputs(table, name, score_paths, notes))
+        systems = list(_systems_with_outputs(table, name, score_paths, options, notes))
         for system in systems:
             output_columns.score_predictions(system, table.columns, options)
     else:
@@ -50,7 +60,8 @@ def read_table(
     _turn_percentages_into_fractions(systems)
     for system in systems:
         measures.mark_errors(system, table.columns)
-        system.lower_is_better = is_lower_better(system.metric.strip().replace(" ", "_"))
+        system.lower_is_better = is_lower_better(system.metric)
+        system.warnings += doubts.about_scores(system, table.columns, options)
     return systems
 
 
@@ -119,11 +130,11 @@ def _rows_by_system(table: Table, default_name: str) -> dict[str, Table]:
 
 
 def _systems_with_outputs(
-    table: Table, default_name: str, score_paths: list[str], notes: list[str]
+    table: Table, default_name: str, score_paths: list[str], options: ReadOptions, notes: list[str]
 ) -> Iterator[System]:
     """Yield each system with what it wrote, but without scores."""
     for name, system_rows in _rows_by_system(table, default_name).items():
-        system = _unscored_system(name, system_rows, score_paths, notes)
+        system = _unscored_system(name, system_rows, score_paths, options, notes)
         output_columns.attach_outputs(system, table.columns)
         yield system
 
@@ -134,7 +145,7 @@ def _systems_with_scores(
     """Yield a system for each column of scores, within the rows of each name in the column of systems."""
     columns = layout.score_columns(table, score_paths, options, notes)
     for name, system_rows in _rows_by_system(table, default_name).items():
-        unscored = _unscored_system(name, system_rows, score_paths, notes)
+        unscored = _unscored_system(name, system_rows, score_paths, options, notes)
         for column in columns:
             system = dataclasses.replace(
                 unscored,
@@ -148,9 +159,11 @@ def _systems_with_scores(
             yield system
 
 
-def _systems_with_ratio(table: Table, default_name: str, ratio: measures.Ratio, notes: list[str]) -> Iterator[System]:
+def _systems_with_ratio(
+    table: Table, default_name: str, ratio: measures.Ratio, options: ReadOptions, notes: list[str]
+) -> Iterator[System]:
     for name, system_rows in _rows_by_system(table, default_name).items():
-        system = _unscored_system(name, system_rows, list(ratio.columns), notes)
+        system = _unscored_system(name, system_rows, list(ratio.columns), options, notes)
         system.metric, system.function = ratio.metric, ratio.function
         system.statistics = measures.statistics_of(ratio, system_rows)
         system.notes.append(f"{ratio.metric} is from the sums of {' and '.join(ratio.columns)} over the items")
@@ -158,10 +171,11 @@ def _systems_with_ratio(table: Table, default_name: str, ratio: measures.Ratio, 
         yield system
 
 
-def _unscored_system(name: str, table: Table, score_paths: list[str], notes: list[str]) -> System:
+def _unscored_system(name: str, table: Table, score_paths: list[str], options: ReadOptions, notes: list[str]) -> System:
     """Make a system that knows the item of each row, but has no scores yet."""
     ids = items.item_ids(table, notes)
     prompts = items.prompt_variants(table, ids)
+    averaged_over = "" if prompts else items.column_averaged_over(table, ids, score_paths, options.reserved)
     return System(
         name=name,
         source=table.source,
@@ -173,7 +187,8 @@ def _unscored_system(name: str, table: Table, score_paths: list[str], notes: lis
         prompts=prompts,
         numbered_by_position=not table.id_column,
         notes=list(notes),
-        warnings=[] if prompts else items.warnings_about_repeats(table, ids, score_paths),
+        warnings=[items.warning_about_average(table, averaged_over)] if averaged_over else [],
+        averaged_over=averaged_over,
     )
 
 

@@ -19,6 +19,8 @@ class Table:
     columns: list[str]
     id_column: str | None
     system_column: str | None
+    metric_column: str | None = None
+    """The column of scores, if the table itself has said which it is."""
 
     def cells(self, column: str) -> list[str]:
         """Return a column's cells as text, in the form in which ids are compared."""

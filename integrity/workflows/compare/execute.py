@@ -11,7 +11,7 @@ from integrity.comparison.results import Analysis, Settings
 from integrity.comparison.standings import standings
 from integrity.comparison.to_report import scores_to_report
 from integrity.comparison.twins import twin_drops
-from integrity.workflows.compare.caveats import slicing_caveats
+from integrity.workflows.compare.caveats import run_caveats, slicing_caveats
 from integrity.workflows.compare.controls import reference_per_item, reference_scores
 from integrity.workflows.compare.pairing import pair_up
 from integrity.workflows.compare.request import Slicing, Sources
@@ -55,7 +55,7 @@ def analyse(systems: Systems, sources: Sources, slicing: Slicing, settings: Sett
         to_report=tuple(scores_to_report(paired, on_originals)),
         standings=tuple(standings(paired, comparisons)),
         rule=rule,
-        caveats=tuple(slicing_caveats(slicing)),
+        caveats=(*run_caveats(targets, references), *slicing_caveats(slicing)),
         items_scored=max(_items_scored(target, sources) for target in targets),
     )
 

@@ -97,7 +97,7 @@ def _gather_remarks(systems: Sequence[System], remarks: Remarks) -> None:
         for note in system.notes:
             names_by_note.setdefault(note, []).append(system.name)
     for note, names in names_by_note.items():
-        remarks.notes.append(note if len(names) == len(systems) else f"{first_few(names)}: {note}")
+        remarks.notes.append(note if len(names) == len(systems) else f"{first_few(list(dict.fromkeys(names)))}: {note}")
     metrics = sorted({system.metric for system in systems} - {_UNNAMED_METRIC})
     if len(metrics) > 1:
         remarks.warnings.append(

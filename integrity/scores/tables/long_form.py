@@ -1,0 +1,63 @@
+"""Parts a table whose rows are of several benchmarks or several metrics, so that these are never averaged."""
+
+import dataclasses
+from collections import defaultdict
+
+from integrity.records.names import name_key
+from integrity.scores.choice import USUAL_METRICS, choose
+from integrity.scores.columns import column_named
+from integrity.scores.system import ReadOptions
+from integrity.scores.tables.table import Table
+
+
+def rows_by_benchmark(table: Table, options: ReadOptions, notes: list[str]) -> dict[str, Table]:
+    """Return the rows of each benchmark, or the whole table under an empty name if it is to be read as one.
+
+    A column `dataset` may also say where the items of one benchmark came from, so it counts only if ids start again.
+    """
+    column = _free_column(table, ("benchmark", "dataset"), options)
+    if not column or not table.id_column or options.average:
+        return {"": table}
+    parts = _rows_by(column, table)
+    if len(parts) == 1 or "" in parts:
+        return {"": table}
+    ids = table.cells(table.id_column)
+    ids_start_again = len(set(zip(table.cells(column), ids, strict=True))) > len(set(ids))
+    if name_key(column) == "dataset" and not ids_start_again:
+        notes.append(f"pooled the items of every {column}; rename the column to `benchmark` for a table of each")
+        return {"": table}
+    notes.append(f"took each {column} for a task of its own; --average pools them")
+    return parts
+
+
+def with_one_metric(table: Table, options: ReadOptions, notes: list[str]) -> Table:
+    """Turn the columns `metric` and `value` into one that is named after the chosen metric, and keep only its rows."""
+    names_column = _free_column(table, ("metric", "metricname"), options)
+    values_column = column_named(table.columns, ("value", "score", "metricvalue"))
+    if not names_column or not values_column or name_key(options.metric or "") == name_key(values_column):
+        return table
+    parts = _rows_by(names_column, table)
+    if "" in parts:
+        return table
+    metric = choose(
+        "metric", list(parts), asked=options.metric, preferred=USUAL_METRICS, source=table.source, notes=notes
+    )
+    others = [column for column in table.columns if column not in (names_column, values_column, metric)]
+    records = [
+        {metric: record.get(values_column)} | {column: record.get(column) for column in others}
+        for record in parts[metric].records
+    ]
+    return dataclasses.replace(parts[metric], records=records, columns=[metric, *others], metric_column=metric)
+
+
+def _free_column(table: Table, names: tuple[str, ...], options: ReadOptions) -> str | None:
+    """Return the column of one of these names, unless the caller gave it a role, as --where does."""
+    reserved = {name_key(column) for column in options.reserved}
+    return column_named([column for column in table.columns if name_key(column) not in reserved], names)
+
+
+def _rows_by(column: str, table: Table) -> dict[str, Table]:
+    positions = defaultdict(list)
+    for position, name in enumerate(table.cells(column)):
+        positions[name].append(position)
+    return {name: table.take(of_name) for name, of_name in positions.items()}
