@@ -32,6 +32,8 @@ class ReadOptions:
     """The way to average over subjects, in place of the log's own."""
     errors: ErrorPolicy | None = None
     lower_is_better: bool = False
+    several_tasks: bool = False
+    """Whether the caller can take each benchmark of a table for a task of its own."""
 
 
 @dataclass(frozen=True)

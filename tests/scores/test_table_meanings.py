@@ -68,7 +68,7 @@ def test_each_benchmark_of_a_table_is_a_task(saved, column):
 
 
 def test_the_sources_of_one_benchmark_stay_pooled(saved):
-    system = read_system(saved("dataset,id,correct sums,1,1 rivers,2,0"))
+    system = read_system(saved("dataset,id,correct sums,1,1 rivers,2,0"), several_tasks=True)
     assert figure_of(system) == 0.5
     assert "pooled the items of every dataset" in system.notes[0]
 
@@ -129,3 +129,10 @@ def test_a_short_mapping_from_ids_to_scores_is_read(tmp_path, scores):
 def test_totals_that_end_in_numbers_are_refused(tmp_path, totals):
     with pytest.raises(InputError, match="nor a table of items"):
         read_system(put_json(tmp_path / "wren.json", totals))
+
+
+def test_slices_and_other_commands_take_a_table_of_benchmarks_as_one(saved):
+    table = saved("benchmark,id,correct sums,a,1 rivers,b,0")
+    verdicts = [{"id": "a", "verdict": "clean"}, {"id": "b", "verdict": "clean"}]
+    assert integrity.compare(table, slices=verdicts).scores[0].score == 0.5
+    assert scores_of(read_system(table)) == [1, 0]

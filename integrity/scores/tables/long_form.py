@@ -23,8 +23,8 @@ def rows_by_benchmark(table: Table, options: ReadOptions, notes: list[str]) -> d
         return {"": table}
     ids = table.cells(table.id_column)
     ids_start_again = len(set(zip(table.cells(column), ids, strict=True))) > len(set(ids))
-    if name_key(column) == "dataset" and not ids_start_again:
-        notes.append(f"pooled the items of every {column}; rename the column to `benchmark` for a table of each")
+    if not options.several_tasks or (name_key(column) == "dataset" and not ids_start_again):
+        notes.append(f"pooled the items of every {column}, of which there are {len(parts):,}")
         return {"": table}
     notes.append(f"took each {column} for a task of its own; --average pools them")
     return parts

@@ -93,6 +93,7 @@ def compare(
             reserved=tuple(column for column in columns_with_a_role if column),
             average=parse_average(average),
             errors=parse_errors(errors),
+            several_tasks=slices is None,  # A table of slices lists the items of one task.
             lower_is_better=lower_is_better,
         ),
     )
