@@ -26,6 +26,8 @@ class ReadOptions:
     """Reference texts, as paths or lists of lines. With these, a file holds a system's outputs, one on each line."""
     reserved: tuple[str, ...] = ()
     """Columns that have another role, and so are no system's scores."""
+    conditions: tuple[tuple[str, str], ...] = ()
+    """The columns and values by which the caller will choose rows. One of them may name the metric."""
     unscored: bool = False
     """Whether outputs without scores will do, as they do for a human evaluation."""
     average: Average | None = None

@@ -136,3 +136,16 @@ def test_slices_and_other_commands_take_a_table_of_benchmarks_as_one(saved):
     verdicts = [{"id": "a", "verdict": "clean"}, {"id": "b", "verdict": "clean"}]
     assert integrity.compare(table, slices=verdicts).scores[0].score == 0.5
     assert scores_of(read_system(table)) == [1, 0]
+
+
+@pytest.mark.parametrize("metric", [None, "wer", "value"])
+def test_a_metric_that_is_chosen_by_where_keeps_its_direction(saved, metric):
+    values = {"good": 0.1, "bad": 0.6}
+    rows = [
+        f"{item},{name},{system},{values[system]}"
+        for name in ("bleu", "wer")
+        for item in "abcdefgh"
+        for system in values
+    ]
+    analysis = integrity.compare(saved(" ".join(["id,metric,system,value", *rows])), where="metric=wer", metric=metric)
+    assert (analysis.metric, analysis.lower_is_better) == ("wer", True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from integrity.benchmark.fields import value_at
 from integrity.errors import InputError
 from integrity.records.names import name_key
-from integrity.scores.choice import USUAL_METRICS, choose
+from integrity.scores.choice import PASS_AT_K, USUAL_METRICS, choose
 from integrity.scores.columns import ID_COLUMNS, PROMPT_COLUMNS
 from integrity.scores.direction import is_lower_better
 from integrity.scores.system import ReadOptions
@@ -66,6 +66,8 @@ def score_columns(table: Table, score_paths: list[str], options: ReadOptions, no
     """Return the columns to read: one if the columns are metrics, and one for each system if they are systems."""
 
     def choose_metric(names: list[str]) -> str:
+        if table.metric_column and not PASS_AT_K.fullmatch(options.metric or ""):
+            return table.metric_column  # It was chosen among the rows, perhaps by the name of the column of values.
         return choose("metric", names, asked=options.metric, preferred=USUAL_METRICS, source=table.source, notes=notes)
 
     if not score_paths:

@@ -32,17 +32,22 @@ def rows_by_benchmark(table: Table, options: ReadOptions, notes: list[str]) -> d
 
 def with_one_metric(table: Table, options: ReadOptions, notes: list[str]) -> Table:
     """Turn the columns `metric` and `value` into one that is named after the chosen metric, and keep only its rows."""
-    names_column = _free_column(table, ("metric", "metricname"), options)
+    names_column = column_named(table.columns, ("metric", "metricname"))
     values_column = column_named(table.columns, ("value", "score", "metricvalue"))
-    if not names_column or not values_column or name_key(options.metric or "") == name_key(values_column):
+    if not names_column or not values_column:
+        return table
+    asked = None if name_key(options.metric or "") == name_key(values_column) else options.metric
+    selected = [value for column, value in options.conditions if name_key(column) == name_key(names_column)]
+    if selected:
+        asked = asked or selected[0]
+    elif asked != options.metric or not _free_column(table, (name_key(names_column),), options):
         return table
     parts = _rows_by(names_column, table)
     if "" in parts:
         return table
-    metric = choose(
-        "metric", list(parts), asked=options.metric, preferred=USUAL_METRICS, source=table.source, notes=notes
-    )
-    others = [column for column in table.columns if column not in (names_column, values_column, metric)]
+    metric = choose("metric", list(parts), asked=asked, preferred=USUAL_METRICS, source=table.source, notes=notes)
+    replaced = (values_column, metric) if selected else (values_column, metric, names_column)
+    others = [column for column in table.columns if column not in replaced]
     records = [
         {metric: record.get(values_column)} | {column: record.get(column) for column in others}
         for record in parts[metric].records

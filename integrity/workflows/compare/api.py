@@ -91,6 +91,7 @@ def compare(
             filter=filter,
             gold=as_tuple(gold),
             reserved=tuple(column for column in columns_with_a_role if column),
+            conditions=tuple(conditions),
             average=parse_average(average),
             errors=parse_errors(errors),
             several_tasks=slices is None,  # A table of slices lists the items of one task.
