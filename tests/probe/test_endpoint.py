@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+import integrity
 from integrity.errors import InputError
 from integrity.models.language.endpoint import EndpointModel
 from integrity.models.language.saved_calls import SavedModel
@@ -224,3 +225,18 @@ def test_a_long_continuation_gives_way_to_a_small_context_and_the_prompt_stays_w
 
     assert short and long.startswith(short)
     assert (requests[-1].body["prompt"], requests[-1].body["max_tokens"]) == (prompt, 128)
+
+
+def test_the_command_gives_the_same_result_through_an_endpoint(tuned):
+    options = {"test": "option-order", "limit": 12}
+    here = integrity.probe(tiny.quiz(48), tuned, **options)
+    with serving(completions_of(tuned)) as (url, _):
+        there = integrity.probe(tiny.quiz(48), "tiny", endpoint=url, **options)
+    assert (there.verdict, there.endpoint, there.probes) == ("seen", url, here.probes)
+
+
+def test_an_endpoint_that_cannot_score_gets_recitation_only():
+    with serving(lambda request: {"choices": [{"text": " then"}]}) as (url, _):
+        result = integrity.probe(tiny.quiz(30), "m", endpoint=url, held_out=tiny.quiz(30, seed=1))
+    assert [probe.test for probe in result.probes if probe.verdict == "no_evidence"] == ["recitation"]
+    assert sum("cannot score" in probe.detail for probe in result.probes) == 3 and not result.items
