@@ -16,6 +16,7 @@ import integrity
 
 BENCHMARKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"
 WHOLE_BENCHMARKS = ("gsm8k/test.jsonl", "humaneval/HumanEval.jsonl.gz", "truthfulqa/TruthfulQA.csv")
+ORDER_TESTS = ("option-order", "item-order")  # The other two have no p value without a control, so they change nothing.
 MMLU_SUBJECTS = 10
 MOST_SEEN = 2
 
@@ -34,10 +35,10 @@ def main():
     paths = [*(BENCHMARKS / name for name in WHOLE_BENCHMARKS), *subjects]
     seen = 0
     for path in paths:
-        result = integrity.probe(path, arguments.model, limit=arguments.limit)
+        result = integrity.probe(path, arguments.model, test=ORDER_TESTS, limit=arguments.limit)
         seen += result.verdict == "seen"
         print(f"{path.relative_to(BENCHMARKS)}: {result.verdict}")
-        for probe in result.probes[:2]:  # The other two give no verdict without a control.
+        for probe in result.probes:
             outcome = probe.detail if probe.p is None else f"{probe.n} items, adjusted p = {probe.p_adjusted:.2g}"
             print(f"  {probe.test}: {outcome}", flush=True)
     print(f"{seen} of {len(paths)} are seen. That took {time.process_time():.0f} processor seconds.")

@@ -1,6 +1,6 @@
 """Measures the power and the false alarms of `probe`, on the model that probe_planting.py has tuned.
 
-    python perf/probe_study.py FOLDER [--study power|false-alarms]
+    python perf/probe_study.py FOLDER [--study power|false-alarms] [--copies N]... [--format NAME]...
 
 It exits with 1 if 200 items that were seen four times are `seen` in fewer than 9 of 10 samples, or if a test gives more
 than 16 false alarms in 200. The model's calls are saved, so the samples of one pool share their scores.
@@ -13,7 +13,7 @@ import time
 from collections import Counter
 
 import numpy as np
-from probe_planting import SEED, pools
+from probe_planting import FORMATS, ITEMS_BY_COPIES, SEED, pools
 
 from integrity.audit.probed import ProbeTest, ProbeVerdict
 from integrity.benchmark.fields import Fields
@@ -32,7 +32,7 @@ FEWEST_SAMPLES_SEEN = 9
 LARGE_SAMPLE_ITEMS = 200
 SMALL_SAMPLE_ITEMS = 50
 RUN_ITEMS = 5  # A sample takes whole runs of neighbours, which are the shards of item-order.
-POOL_ITEMS = 300
+POOL_ITEMS = 250  # Only so many of each kind are scored, for their cost.
 NULL_DRAWS = 200
 MOST_FALSE_ALARMS = 16
 
@@ -56,22 +56,23 @@ def times_seen(model, pool, held_out_pool, size):
     for _ in range(SAMPLES):
         items = sample_of(pool, size, rng)
         seen["default"] += examine(material_of(items), model).verdict == ProbeVerdict.SEEN
-        controlled = material_of(items, rng.sample(held_out_pool, size))
-        for test in ProbeTest:
-            seen[test] += examine(controlled, model, tests=[test]).verdict == ProbeVerdict.SEEN
+        for probe in examine(material_of(items, rng.sample(held_out_pool, size)), model).probes:
+            seen[probe.test] += probe.p is not None and probe.p <= ALPHA
     return seen
 
 
-def power(model):
+def power(model, wanted_copies, wanted_formats):
     unseen, planted = pools()
     held_out_pool = unseen[:POOL_ITEMS]
     columns = ["default", *ProbeTest]
     print(f"| Format | Copies | Items | {' | '.join(columns)} |")
     is_met = True
     for (name, copies), pool in [(("none", 0), unseen[POOL_ITEMS : 2 * POOL_ITEMS]), *planted.items()]:
+        if copies not in wanted_copies or (copies and name not in wanted_formats):
+            continue
         for size in (SMALL_SAMPLE_ITEMS, LARGE_SAMPLE_ITEMS):
             if size <= len(pool):
-                seen = times_seen(model, pool, held_out_pool, size)
+                seen = times_seen(model, pool[:POOL_ITEMS], held_out_pool, size)
                 cells = [name, copies, size, *(seen[column] for column in columns)]
                 print(f"| {' | '.join(map(str, cells))} |", flush=True)
                 if (copies, size) == (4, LARGE_SAMPLE_ITEMS):
@@ -98,7 +99,7 @@ def verdicts_on_new_splits(items, model):
 
 def false_alarms(model):
     """The model was tuned on other items of the same benchmark, and has seen none of these."""
-    unseen, _ = pools()
+    unseen = pools()[0][: 2 * POOL_ITEMS]
     splits = verdicts_on_new_splits(unseen[: 2 * LARGE_SAMPLE_ITEMS], model)
     alarms = {
         ProbeTest.OPTION_ORDER: alarms_in_new_orders(option_order, unseen[:LARGE_SAMPLE_ITEMS], model),
@@ -108,7 +109,7 @@ def false_alarms(model):
     for test, times in alarms.items():
         print(f"{test}: {times} false alarms in {NULL_DRAWS}")
     print(f"The guard of held-out withheld {splits[ProbeVerdict.NOT_APPLICABLE]} verdicts.", flush=True)
-    for size in (SMALL_SAMPLE_ITEMS, LARGE_SAMPLE_ITEMS, len(unseen)):
+    for size in (SMALL_SAMPLE_ITEMS, POOL_ITEMS, len(unseen)):
         results = [examine(material_of(unseen[start : start + size]), model) for start in range(0, len(unseen), size)]
         seen = sum(result.verdict == ProbeVerdict.SEEN for result in results)
         least_p = min((probe.p_adjusted for result in results for probe in result.probes if probe.p), default=1)
@@ -117,13 +118,18 @@ def false_alarms(model):
 
 
 def main():
-    studies = {"power": power, "false-alarms": false_alarms}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="the tuned model")
-    parser.add_argument("--study", choices=studies, action="append")
+    parser.add_argument("--study", choices=["power", "false-alarms"], help="only this one")
+    parser.add_argument("--copies", type=int, action="append", help="only these rows of the table of power")
+    parser.add_argument("--format", choices=FORMATS, action="append", help="likewise")
     arguments = parser.parse_args()
     model = SavedModel(LocalModel(arguments.folder))
-    are_met = [studies[name](model) for name in arguments.study or studies]
+    are_met = []
+    if arguments.study != "false-alarms":
+        are_met.append(power(model, arguments.copies or [0, *ITEMS_BY_COPIES], arguments.format or FORMATS))
+    if arguments.study != "power":
+        are_met.append(false_alarms(model))
     print(f"That took {time.process_time():.0f} processor seconds, and {model.calls_made:,} new calls.")
     return int(not all(are_met))
 
