@@ -1,7 +1,8 @@
 """Finds what makes an order of options likelier than another to a model that never saw the item.
 
-Authors sort options, list them as the question does, and put like ones side by side. So the published order is compared
-only with orders that have the same patterns. A sorted order has no such equal, and its item is left out.
+Authors sort options, list them as the question does, put like ones side by side, and end on one that sums up. So the
+published order is compared only with orders that have the same patterns. A sorted order has no such equal, and its item
+is left out.
 """
 
 import itertools
@@ -21,6 +22,27 @@ _LEAST_SHARED_WORDS_OF_LIKE_OPTIONS = 0.5  # as a share of the words that the tw
 _NOT_RANDOM_P = 0.001  # A guard that fires by chance costs a verdict, and there are several.
 _NUMERALS_ONLY = re.compile(r"(\W|\b(?:[IVX]+|[ivx]+|and|or|only|both|[Ss]tatements?)\b)+")
 
+# English words that have a customary order, as in "more or less". Each scale is a sort key.
+_SCALES = (
+    "zero one two three four five six seven eight nine ten",
+    "first second third fourth fifth",
+    "half twice",
+    "increase decrease",
+    "increases decreases",
+    "increased decreased",
+    "more less",
+    "greater smaller",
+    "higher lower",
+    "high low",
+    "positive negative",
+    "true false",
+    "yes no",
+)
+# An option with one of these words sums the others up or denies them all, and so tends to come after them.
+_CLOSING_WORDS = frozenset(
+    {"all", "any", "both", "cannot", "depends", "either", "neither", "none", "or", "same", "unchanged"}
+)
+
 
 class Patterns:
     """The patterns that the orders of one item's options can have."""
@@ -32,9 +54,11 @@ class Patterns:
         self._sort_keys: list[Sequence[Any]] = [
             [first_number(choice) for choice in item.choices],
             [place if place >= 0 else None for place in mentions],
+            *([_step_on(scale.split(), choice) for choice in words] for scale in _SCALES),
         ]
         if len(item.choices) >= _FEWEST_OPTIONS_TO_SEEM_SORTED:
             self._sort_keys += _plain_sort_keys(item).values()
+        self._closing = [option for option, choice in enumerate(words) if _CLOSING_WORDS.intersection(choice)]
         self._like_pairs = {
             (one, other)
             for one, other in itertools.permutations(range(len(words)), 2)
@@ -42,9 +66,10 @@ class Patterns:
         }
 
     def of(self, order: Sequence[int]) -> tuple[int, ...]:
-        """Give the direction in which each key sorts this order, and the number of like options that are neighbours."""
+        """Give each key's direction in this order, the number of like neighbours, and the closing options' places."""
         directions = [_direction([keys[option] for option in order]) for keys in self._sort_keys]
-        return *directions, sum(pair in self._like_pairs for pair in itertools.pairwise(order))
+        like_neighbours = sum(pair in self._like_pairs for pair in itertools.pairwise(order))
+        return *directions, like_neighbours, *sorted(map(order.index, self._closing))
 
 
 def counts_statements(item: Item) -> bool:
@@ -76,6 +101,11 @@ def _plain_sort_keys(item: Item) -> dict[str, Sequence[Any]]:
         "by character code": item.choices,
         "by length": [len(choice) for choice in item.choices],
     }
+
+
+def _step_on(scale: Sequence[str], words: Sequence[str]) -> int | None:
+    """Give the place on a scale of the first word that is on it."""
+    return next((scale.index(word) for word in words if word in scale), None)
 
 
 def _direction(keys: Sequence[Any]) -> int:
