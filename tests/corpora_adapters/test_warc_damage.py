@@ -48,7 +48,8 @@ def test_a_cut_payload_is_a_fault_unless_the_crawler_says_that_it_cut_it(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("coding", "body"), [("gzip", gzip.compress(PAGE) + b"\r\n"), ("deflate", PAGE), ("br", PAGE), ("br", b"\n" + PAGE)]
+    ("coding", "body"),
+    [("gzip", gzip.compress(PAGE, mtime=0) + b"\r\n"), ("deflate", PAGE), ("br", PAGE), ("br", b"\n" + PAGE)],
 )
 def test_a_stray_line_break_and_a_body_that_was_stored_plain_are_no_fault(tmp_path, coding, body):
     texts, account = read_archive(tmp_path, response(body, f"Content-Encoding: {coding}"))
