@@ -18,7 +18,9 @@ _TABLES = ("items", "matches", "excerpts", "parts", "benchmark", "rules", "canar
 _PAGES = ("report.html", "report-redacted.html")
 CHECKPOINT_PATTERNS = ("journal.jsonl", "part-[0-9]*-of-*[0-9].jsonl", ".part-*.lock")
 # These are kept across scans.
-_KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", f"{CHECKPOINTS}/hosted.jsonl", PROBES_PATTERN)
+REWORDINGS_JOURNAL = f"{CHECKPOINTS}/rewordings.jsonl"
+_JOURNALS = (f"{CHECKPOINTS}/hosted.jsonl", REWORDINGS_JOURNAL)
+_KEPT_PATTERNS = (REVIEW, f"review-{'[0-9a-f]' * 8}.json", *_JOURNALS, PROBES_PATTERN)
 
 
 def path_of(folder: Path, table: str) -> Path:

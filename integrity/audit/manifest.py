@@ -200,11 +200,19 @@ class BaselineEntry(msgspec.Struct, frozen=True):
     caveats: list[str] = []
 
 
+REWORDINGS_PER_ITEM = 6  # the most distinct texts that are compared with an item, and so the most that are found
+PLACES_PER_REWORDING = 8  # the most places that are kept of one such text
+
+
 class Reworded(msgspec.Struct, frozen=True):
     """The settings of `--reworded`."""
 
     model: str
-    similarity: float
+    similarity: float | None  # None where the threshold is calibrated
+
+    @property
+    def label(self) -> str:
+        return f"{self.model}@{'calibrated' if self.similarity is None else format(self.similarity, 'g')}"
 
 
 class TokenizerEntry(msgspec.Struct, frozen=True):
@@ -297,7 +305,7 @@ def signed(manifest: AuditManifest) -> AuditManifest:
         "hosted": ",".join(f"{hosted.name}+{hosted.method}" for hosted in manifest.hosted),
         "fields": ",".join(settings.text_fields),
         "tokenizer": settings.tokenizer.sha256[:_SIGNATURE_HASH_DIGITS] if settings.tokenizer else "",
-        "reworded": f"{settings.reworded.model}@{settings.reworded.similarity:g}" if settings.reworded else "",
+        "reworded": settings.reworded.label if settings.reworded else "",
         "overruled": len(manifest.overrules) or "",
         "decided": len(manifest.decided_matches) or "",
         "documents": manifest.documents,

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from corpora_adapters.account import MEMBER_SEPARATOR
 from integrity.audit import tables
 from integrity.audit.leaks import leaking_matches
-from integrity.audit.manifest import AuditManifest, SourceEntry, SourceKind
+from integrity.audit.manifest import PLACES_PER_REWORDING, REWORDINGS_PER_ITEM, AuditManifest, SourceEntry, SourceKind
 from integrity.audit.verdicts import Verdict
 
 COLUMNS = ["benchmark", "item", "shard", "row", "source", "url"]
@@ -72,8 +72,9 @@ def with_documents(folder: Path, manifest: AuditManifest) -> AuditManifest:
 def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> DocumentCounts:
     """Count the documents of some matches. One pass settles which sources are listed, and another counts exactly."""
     folders = folders_of_shards(folder, manifest)
-    # Rewordings, of which an item has at most one, come after all other matches.
-    last_matches = deque(matches(), maxlen=manifest.totals.items) if manifest.settings.reworded else ()
+    # Rewordings, of which an item has only so many, come after all other matches.
+    most_rewordings = manifest.totals.items * REWORDINGS_PER_ITEM * PLACES_PER_REWORDING
+    last_matches = deque(matches(), maxlen=most_rewordings) if manifest.settings.reworded else ()
     late_places = {(match["shard"], match["row"]) for match in last_matches}
     listing = _Listing(_documents(matches(), folders, late_places))
 

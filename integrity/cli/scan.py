@@ -67,15 +67,15 @@ def scan(
     ] = None,
     reworded: Annotated[
         bool,
-        typer.Option("--reworded", help="Also look for rewordings, with a sentence model that is downloaded once."),
+        typer.Option("--reworded", help="Also look for rewordings and translations. A model is downloaded once."),
     ] = False,
     embedding_model: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Another ONNX model for --reworded: its name on the Hub, or a folder."),
+        typer.Option(metavar="NAME", help="Another model for --reworded: its name on the Hub, or a folder."),
     ] = None,
     similarity: Annotated[
         float | None,
-        typer.Option(metavar="SCORE", help="From which a rewording is suspect. Set it for another model."),
+        typer.Option(metavar="SCORE", help="Use the simpler search by shared words, with this threshold."),
     ] = None,
     model: options.Models = None,
     registry: options.RegistryFiles = None,

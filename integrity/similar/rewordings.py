@@ -1,7 +1,6 @@
 """Scores how closely a passage says what a question says, by their embeddings and the numbers that they share."""
 
 import re
-import time
 from collections.abc import Sequence
 
 from integrity.benchmark.item import Item
@@ -12,7 +11,6 @@ PASSAGES_PER_QUESTION = 5  # how many of the shortlist's best passages are embed
 
 _SELF_CONTAINED_CHARACTERS = 80  # a shorter question, such as "Which of these is true?", means little by itself
 _LOST_NUMBERS_PENALTY = 0.2  # taken off the cosine when a passage has none of the question's numbers
-_TIMED_TEXTS = 32  # how many questions are embedded to time the model
 
 _NUMBER_OR_WORD = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[a-z]+")
 _TWO_TO_NINETEEN = (
@@ -36,15 +34,6 @@ def compared_text(item: Item) -> str:
     if len(item.question) >= _SELF_CONTAINED_CHARACTERS:
         return item.question
     return " ".join([item.question, *item.choices])
-
-
-def seconds_per_text(model: str, questions: Sequence[str]) -> float:
-    """Load the model, and time it on an even sample of the questions."""
-    sample = questions[:: max(1, len(questions) // _TIMED_TEXTS)]
-    embedder = Embedder(model)
-    started = time.perf_counter()
-    embedder.embed(sample)
-    return (time.perf_counter() - started) / len(sample)
 
 
 def similarities(model: str, shortlists: Sequence[tuple[str, Sequence[str]]]) -> list[list[float]]:

@@ -6,12 +6,13 @@ for each distinct stem, by its inverse frequency among the questions, and a pass
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from integrity.native.jit import U64, Array
+from integrity.similar.candidate import Candidate
 from integrity.text.byte_values import FIRST_NON_ASCII
 from integrity.text.texts import tokenise
 from integrity.text.tokens import SYMBOL
@@ -33,16 +34,6 @@ _SMOOTHING_QUESTIONS = 20  # added to the number of questions, so that the stems
 # A stem is common if more than one question in ten has it, and more than twenty do.
 _COMMON_ONE_IN = 10
 _COMMON_QUESTIONS = 20
-
-
-class Shortlisted(NamedTuple):
-    """A passage that may reword a question. It is texts[document][start:end]."""
-
-    question: int
-    score: float
-    document: int
-    start: int
-    end: int
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:
@@ -93,7 +84,7 @@ class Shortlister:
         self._is_rare = question_counts <= max(_COMMON_QUESTIONS, len(questions) // _COMMON_ONE_IN)
         self._question_vectors = self._vectors(questions).T.tocsr()
 
-    def __call__(self, texts: Sequence[str]) -> Iterator[Shortlisted]:
+    def __call__(self, texts: Sequence[str]) -> Iterator[Candidate]:
         """Each question's best passages in the texts. Among many passages, it gets that many for each product."""
         if not len(self._stems):
             return
@@ -102,7 +93,7 @@ class Shortlister:
             group = spans[first : first + _PASSAGES_PER_PRODUCT]
             passage_texts = [texts[document][start:end] for document, start, end in group]
             for passage, question, score in self._best_pairs(passage_texts):
-                yield Shortlisted(question, score, *group[passage])
+                yield Candidate(question, score, *group[passage])
 
     def _best_pairs(self, passage_texts: Sequence[str]) -> Iterator[tuple[int, int, float]]:
         """The passage, the question and the score of each question's best passages."""

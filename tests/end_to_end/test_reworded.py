@@ -1,4 +1,4 @@
-"""`scan --reworded`, with a tiny model in which synonyms share a vector. perf/reworded.py measures the real model."""
+"""`scan --reworded` with a model in ONNX form, and how a model's own files are followed. The model is a tiny one."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from integrity.errors import InputError
 from integrity.models.embedding import Embedder
 from integrity.similar.rewordings import similarity
 from tests.samples import ITEMS, LEAK, OTHER, filler, lines, put, verdicts
+from tests.similar.tiny_model import write_tokenizer
 
 REWORDED = (
     "Before dawn, 12 travellers cross the estuary with a boatman; 5 traders return with baskets. "
@@ -32,18 +33,7 @@ def model(tmp_path):
     words = ["[UNK]", *sorted(set(re.findall(r"\w+", f"{LEAK} {OTHER} {REWORDED} {filler(500)}".lower())))]
     vectors = np.eye(len(words), dtype=np.float32)[[words.index(SYNONYMS.get(word, word)) for word in words]]
     vectors[0] = 0
-    tokenizer = {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {"type": "Lowercase"},
-        "pre_tokenizer": {"type": "Whitespace"},
-        "model": {
-            "type": "WordLevel",
-            "vocab": {word: number for number, word in enumerate(words)},
-            "unk_token": "[UNK]",
-        },
-    }
-    put(tmp_path / "model" / "tokenizer.json", json.dumps(tokenizer))
+    write_tokenizer(tmp_path / "model", words)
     graph = helper.make_graph(
         [helper.make_node("Gather", ["vectors", "input_ids"], ["states"])],
         "bag",
@@ -78,6 +68,79 @@ def test_texts_keep_their_order_and_are_cut_after_256_tokens(model):
     texts = ["pilgrims " * 256 + "coins " * 500, "coins", "travellers"]
     long_text, coins, travellers = Embedder(str(model)).embed(texts)
     assert (long_text @ travellers, long_text @ coins) == pytest.approx((1, 0))
+
+
+def test_a_model_in_onnx_form_alone_has_its_fixed_threshold(model):
+    audit = integrity.scan(ITEMS, [REWORDED], reworded=True, embedding_model=str(model))
+    assert f"|reworded:{model}@0.76|" in audit.signature
+
+
+def weights_of_words(model, files):
+    """Embed "pilgrims coins coins daughter" under some settings, and return how much of each word the vector has."""
+    words = Embedder(str(model)).embed(["estuary", "pilgrims", "coins", "daughter"])
+    for name, content in files.items():
+        put(model / name, json.dumps(content))
+    vector, _ = Embedder(str(model)).embed(["pilgrims coins coins daughter", "baskets " * 20])  # so that it is padded
+    weights = words @ vector
+    return list(weights / weights.max())
+
+
+POOLING = "1_Pooling/config.json"
+PROMPTS = {"config_sentence_transformers.json": {"prompts": {"query": "estuary ", "document": "dawn "}}}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({POOLING: {"pooling_mode_mean_tokens": True}}, [0, 0.5, 1, 0.5]),
+        ({POOLING: {"pooling_mode_cls_token": True}}, [0, 1, 0, 0]),
+        ({POOLING: {"pooling_mode_lasttoken": True}}, [0, 0, 0, 1]),
+        ({POOLING: {"pooling_mode": "lasttoken"}}, [0, 0, 0, 1]),
+        ({POOLING: {"pooling_mode_max_tokens": True}}, [0, 1, 1, 1]),
+        ({POOLING: {"pooling_mode_weightedmean_tokens": True}}, [0, 0.2, 1, 0.8]),
+        (
+            {"modules.json": [{"type": "x.Pooling", "path": "p"}], "p/config.json": {"pooling_mode": ["cls"]}},
+            [0, 1, 0, 0],
+        ),
+        ({"sentence_bert_config.json": {"max_seq_length": 2}}, [0, 1, 1, 0]),
+        (PROMPTS, [0.5, 0.5, 1, 0.5]),
+        (PROMPTS | {POOLING: {"pooling_mode": "mean", "include_prompt": False}}, [0, 0.5, 1, 0.5]),
+    ],
+)
+def test_the_pooling_prompt_and_length_are_those_that_the_files_state(model, files, expected):
+    assert weights_of_words(model, files) == pytest.approx(expected)
+
+
+def test_a_dense_layer_follows_the_pooling(model):
+    save_file = pytest.importorskip("safetensors.numpy").save_file
+    (coins,) = Embedder(str(model)).embed(["coins"])
+    put(model / "modules.json", json.dumps([{"type": "sentence_transformers.models.Dense", "path": "2_Dense"}]))
+    put(model / "2_Dense/config.json", json.dumps({"activation_function": "torch.nn.modules.activation.Tanh"}))
+    weights = {"linear.weight": np.stack([coins, -coins]), "linear.bias": np.float32([1, 0])}
+    save_file(weights, model / "2_Dense/model.safetensors")
+    expected = np.tanh([2, -1])
+    assert Embedder(str(model)).embed(["coins"])[0] == pytest.approx(expected / np.linalg.norm(expected))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (POOLING, '{"pooling_mode": "median"}', "the pooling 'median'"),
+        (POOLING, "{", "1_Pooling/config.json cannot be read"),
+        ("modules.json", '[{"type": "x.Router", "path": ""}]', "a module of the kind Router"),
+        ("modules.json", '[{"type": "x.Pooling", "path": "p"}]', "lacks p/config.json"),
+        ("modules.json", "[3]", "not as sentence-transformers saves them"),
+    ],
+)
+def test_settings_that_cannot_be_followed_are_refused(model, name, content, message):
+    put(model / name, content)
+    with pytest.raises(InputError, match=message):
+        Embedder(str(model))
+
+
+def test_a_mistyped_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(InputError, match=r"is no folder\. Give the folder"):
+        Embedder(str(tmp_path / "absent"))
 
 
 def test_a_missing_runtime_names_the_extra(model, monkeypatch):

@@ -89,7 +89,7 @@ def _settings(manifest: AuditManifest) -> dict[str, str]:
         "threshold": f"{settings.threshold:g}",
         "text fields": "+".join(sorted(settings.text_fields)) or "all",
         "tokenizer": settings.tokenizer.sha256[:_SHOWN_HASH_DIGITS] if settings.tokenizer else "none",
-        "rewordings": f"{settings.reworded.model}@{settings.reworded.similarity:g}" if settings.reworded else "none",
+        "rewordings": settings.reworded.label if settings.reworded else "none",
         "indexes": "+".join(sorted(_indexes(manifest))) or "none",
     }
 

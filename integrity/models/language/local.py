@@ -1,10 +1,9 @@
-"""Runs a language model through transformers. This is the only module that imports it, or torch."""
+"""Runs a language model through transformers."""
 
 import contextlib
 import functools
 import logging
 import math
-import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +18,8 @@ from integrity.models.language.interface import TokenScores
 with needs_extra("probe", "A model that runs on this machine"):
     import torch
     import transformers
+
+    from integrity.models.quiet import quietly
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class LocalModel:
         self._subject = f"{flag} {name}"
         on_gpu = torch.accelerator.is_available()
         source = self._source()
-        with _quietly():
+        with quietly():
             self._tokenizer, self._model = self._load(source, on_gpu=on_gpu)
             version = _version_of(source)
         self.place = "on the GPU" if on_gpu else "on the CPU"
@@ -142,7 +143,7 @@ class LocalModel:
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
         try:
-            with torch.inference_mode(), _quietly():
+            with torch.inference_mode(), quietly():
                 yield
         except torch.OutOfMemoryError:
             raise InputError(
@@ -280,20 +281,3 @@ def _version_of(source: str) -> str:
         return f"{source}@{Path(transformers.utils.cached_file(source, 'config.json')).parent.name}"
     files = {path: path.stat() for path in sorted(Path(source).resolve().iterdir()) if path.is_file()}
     return repr([(str(path), file.st_size, file.st_mtime_ns, file.st_ctime_ns) for path, file in files.items()])
-
-
-@contextlib.contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide the library's advice to programmers, and its progress bars unless someone is watching a download."""
-    settings = transformers.utils.logging
-    verbosity = settings.get_verbosity()
-    hides_bars = settings.is_progress_bar_enabled() and not sys.stderr.isatty()
-    settings.set_verbosity_error()
-    if hides_bars:
-        settings.disable_progress_bar()
-    try:
-        yield
-    finally:
-        settings.set_verbosity(verbosity)
-        if hides_bars:
-            settings.enable_progress_bar()

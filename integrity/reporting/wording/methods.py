@@ -57,7 +57,10 @@ def _results(manifest: AuditManifest) -> list[str]:
 
 
 def _limits(manifest: AuditManifest) -> list[str]:
-    if reworded := manifest.settings.reworded:
+    reworded = manifest.settings.reworded
+    if reworded and reworded.similarity is None:
+        rewordings = f"A likely rewording or translation, by the embeddings of {reworded.model}, makes an item suspect."
+    elif reworded:
         similarity = f"a similarity of {reworded.similarity:g} or more ({reworded.model})"
         rewordings = f"A text with {similarity} makes an item suspect."
     else:

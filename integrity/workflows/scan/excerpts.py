@@ -23,7 +23,7 @@ class BestExcerpts(Generic[ExcerptT]):
     def __init__(self) -> None:
         self._by_item: dict[int, list[tuple[Rank, ExcerptT]]] = {}
 
-    def __contains__(self, item: int) -> bool:
+    def __contains__(self, item: object) -> bool:
         return item in self._by_item
 
     def __iter__(self) -> Iterator[ExcerptT]:

@@ -15,7 +15,7 @@ from integrity.match.matcher import MATCH
 from integrity.workflows.scan.documents import KEY_DIGITS, Document
 from integrity.workflows.scan.excerpts import Rank, rank_of
 from integrity.workflows.scan.parts import BestParts, PartFind, part_find, parts_shown
-from integrity.workflows.scan.reworded import Passage
+from integrity.workflows.scan.reworded.interface import Passage
 
 MEASURED_FIELDS = [name for name in MATCH.names or () if name != "document"]
 NO_DOCUMENT = -1

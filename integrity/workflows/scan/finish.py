@@ -24,6 +24,7 @@ from integrity.workflows.scan.findings import Findings
 from integrity.workflows.scan.items import records_as_json, write_benchmark_table, write_items_table
 from integrity.workflows.scan.merge import CanaryFind, Merger
 from integrity.workflows.scan.plan import Plan
+from integrity.workflows.scan.reworded.interface import RewordingSearch
 from integrity.workflows.scan.rules import write_rules_table
 from integrity.workflows.scan.shard_accounts import CorpusAccount, ShardAccounts
 
@@ -37,6 +38,7 @@ def write_audit(
     *,
     unchecked: Mapping[int, str],
     rule_targets: Targets | None,
+    rewordings: RewordingSearch | None,
     run_warnings: Sequence[str],
 ) -> Audit:
     """Turn the findings of every piece, in the corpus's order, into the tables, the manifest and the report.
@@ -47,7 +49,7 @@ def write_audit(
     folder = plan.request.output
     tally = Tally(unfinished.settings.threshold)
     overlap_counter = OverlapCounter(rule_targets) if rule_targets else None
-    corpus, merger = _write_matches(plan, findings_by_piece, tally, overlap_counter, unchecked)
+    corpus, merger = _write_matches(plan, findings_by_piece, tally, overlap_counter, rewordings, unchecked)
     tables.write(folder, "shards", tables.columns_of([vars(row) for row in corpus.rows], "shards"))
     tables.write(folder, "excerpts", tables.columns_of(merger.excerpt_rows, "excerpts"))
     parts = tables.columns_of(merger.part_rows, "parts")
@@ -110,6 +112,7 @@ def _write_matches(
     findings_by_piece: Iterable[tuple[Piece, Findings]],
     tally: Tally,
     overlap_counter: OverlapCounter | None,
+    rewordings: RewordingSearch | None,
     unchecked: Mapping[int, str],
 ) -> tuple[CorpusAccount, Merger]:
     """Pass once over the findings, which may not all fit in memory: write the matches, and feed whatever sums them."""
@@ -129,8 +132,8 @@ def _write_matches(
         if not (corpus.documents or has_token_ids or plan.hosted):
             # This is raised while the writer is open, so that no table is left behind.
             raise no_documents_error([(row.shard, row.reason or "") for row in corpus.rows], plan.corpus.names)
-        if plan.request.reworded:
-            merger.add_rewordings(plan.request.reworded, unchecked)
+        if rewordings:
+            merger.add_rewordings(rewordings, unchecked, sum(row.bytes for row in corpus.rows))
     return corpus, merger
 
 

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,8 @@ from integrity.workflows.reading import reader_of
 from integrity.workflows.scan.collector import Collector
 from integrity.workflows.scan.documents import document_at, without_matched_source
 from integrity.workflows.scan.findings import Findings
-from integrity.workflows.scan.reworded import Passage, keep_best
+from integrity.workflows.scan.reworded.interface import Passage, Shortlister, keep_best
 from integrity.workflows.scan.spans.neighbours import Neighbours
-
-if TYPE_CHECKING:
-    from integrity.similar.shortlist import Shortlister
 
 
 class Task(NamedTuple):
@@ -43,7 +40,7 @@ class Job:
     text_fields: tuple[str, ...]
     labeller: Labeller
     rule_targets: Targets | None  # with --rules
-    shortlister: "Shortlister | None"  # with --reworded
+    shortlister: Shortlister | None = None  # with --reworded
     tokenizer: Tokenizer | None = None  # with --tokenizer
     documents: Any  # the corpus, if it is in memory
 
@@ -127,12 +124,12 @@ def _positions_among(rows: Any, sorted_wanted: Any) -> Any:
 
 
 def _shortlisted_passages(
-    shortlister: "Shortlister", batch: Batch, texts: Sequence[str], labeller: Labeller
+    shortlister: Shortlister, batch: Batch, texts: Sequence[str], labeller: Labeller
 ) -> Iterator[Passage]:
     """Yield the passages of a batch that may reword an item."""
     core_start, core_end = batch.core
     described = functools.cache(lambda document: document_at(batch, document, texts[document], labeller))
-    for item, score, document, start, end in shortlister(texts):
+    for item, score, document, start, end, standing in shortlister(texts):
         if core_start <= start < core_end:
             yield Passage(
                 item=item,
@@ -142,4 +139,5 @@ def _shortlisted_passages(
                 start=batch.offset + start,
                 text=texts[document][start:end],
                 document=without_matched_source(described(document), [texts[document][start:end]]),
+                standing=standing,
             )

@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 
 from integrity.audit import review, tables
-from integrity.audit.manifest import Reworded
 from integrity.audit.parts import Part
 from integrity.audit.tally import Tally
 from integrity.match.judge.doubts import Doubt, describe_doubt, describe_doubt_across
@@ -17,7 +16,7 @@ from integrity.workflows.scan.excerpts import BestExcerpts, rank_of
 from integrity.workflows.scan.findings import NO_DOCUMENT, Excerpt, Findings, rank_of_record
 from integrity.workflows.scan.parts import BestParts, PartFind, part_matched
 from integrity.workflows.scan.plan import Plan
-from integrity.workflows.scan.reworded import Passage, find_rewordings, keep_best
+from integrity.workflows.scan.reworded.interface import Passage, RewordingSearch, keep_best
 from integrity.workflows.scan.shard_accounts import Offset
 from integrity.workflows.scan.unreviewed import UnreviewedExcerpts
 
@@ -89,7 +88,7 @@ class Merger:
             self._parts.offer(_placed_part(find, shard, offset))
         for member, row, canary in findings.canaries:
             self._canary_finds[CanaryFind(canary, members[member], row + offset.rows)] = None
-        keep_best(self._shortlist, (_placed_passage(passage, shard, offset) for passage in findings.shortlist))
+        keep_best(self._shortlist, (_placed_passage(passage, shard, offset) for passage in _unmatched(findings)))
 
         for first in range(0, len(matches), _MATCHES_PER_WRITE):
             portion = matches[first : first + _MATCHES_PER_WRITE]
@@ -108,15 +107,11 @@ class Merger:
             self._waiting_matches = []
             self._waiting_shards = []
 
-    def add_rewordings(self, settings: Reworded, unchecked: Container[int]) -> None:
-        """Compare meanings for the items that would otherwise be clean, and add a doubtful match for each rewording."""
-        shortlist = {
-            item: passages
-            for item, passages in self._shortlist.items()
-            if item not in self._excerpts and item not in unchecked
-        }
+    def add_rewordings(self, search: RewordingSearch, unchecked: Container[int], text_bytes: int) -> None:
+        """Compare the items with their shortlisted passages, and add a doubtful match for each rewording."""
+        shortlist = {item: passages for item, passages in self._shortlist.items() if item not in unchecked}
         rows = []
-        for passage, similarity in find_rewordings(shortlist, self._items, settings.model, settings.similarity):
+        for passage, similarity, change in search.find(shortlist, self._excerpts, text_bytes):
             row = {
                 "benchmark": self._benchmark_names[passage.item],
                 "id": self._items[passage.item].id,
@@ -127,7 +122,7 @@ class Merger:
                 "end": passage.start + len(passage.text),
                 "score": similarity,
                 "answer_found": False,
-                "doubt": f"it may be reworded there (similarity {similarity:.2f})",
+                "doubt": f"it may be {change} there (similarity {similarity:.2f})",
                 "solution_found": False,
                 "passage_found": False,
                 "part": Part.QUESTION,
@@ -212,6 +207,15 @@ def _placed_part(find: PartFind, shard: str, offset: Offset) -> PartFind:
         start=find.start + offset.characters,
         end=find.end + offset.characters,
     )
+
+
+def _unmatched(findings: Findings) -> list[Passage]:
+    """Return the shortlisted passages of a piece, without those whose document has a match of their item already."""
+    if not findings.shortlist:
+        return []
+    places = findings.matches[["item", "member", "row"]].tolist()
+    matched = {(item, findings.members[member], row) for item, member, row in places}
+    return [passage for passage in findings.shortlist if (passage.item, passage.shard, passage.row) not in matched]
 
 
 def _placed_passage(passage: Passage, shard: str, offset: Offset) -> Passage:

@@ -14,8 +14,11 @@ from integrity.errors import InputError
 from integrity.hosted.services import Access
 from integrity.run.where import Where
 
-DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, exported to ONNX
-DEFAULT_SIMILARITY = 0.76  # chosen for that model on GSM8K, by perf/reworded.py
+DEFAULT_EMBEDDING_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+# The search by words has its own defaults: sentence-transformers/all-MiniLM-L6-v2, exported to ONNX, and the threshold
+# that flags 1% of GSM8K's test items in its training split with that model.
+_MODEL_BY_WORDS = "Xenova/all-MiniLM-L6-v2"
+_SIMILARITY_BY_WORDS = 0.76
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,4 +57,11 @@ def rewording_settings(reworded: bool, model: str | None, similarity: float | No
         return None
     if similarity is not None and not 0 < similarity <= 1:
         raise InputError(f"--similarity {similarity:g}: give a number above 0 and up to 1.")
-    return Reworded(model or DEFAULT_EMBEDDING_MODEL, similarity or DEFAULT_SIMILARITY)
+    if similarity is not None:
+        return Reworded(str(model or _MODEL_BY_WORDS), similarity)
+    if not model:
+        return Reworded(DEFAULT_EMBEDDING_MODEL, None)
+    from integrity.models.embedding import ModelFiles
+
+    # The search by meaning needs the table of input embeddings, which the runtime for ONNX does not give.
+    return Reworded(str(model), None if ModelFiles(str(model)).torch_weights() else _SIMILARITY_BY_WORDS)

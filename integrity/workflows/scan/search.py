@@ -19,6 +19,7 @@ from integrity.overlap_rules import counter
 from integrity.run.assignment import Assignment, assign
 from integrity.run.journal import key_of
 from integrity.run.ledger import Ledger, open_ledger
+from integrity.run.pool import available_cores
 from integrity.run.shares import Share, describe_missing
 from integrity.run.tasks import Crash
 from integrity.saved_index.lookup import Answers, look_up
@@ -32,7 +33,8 @@ from integrity.workflows.scan.piece_edges import with_matches_across_pieces
 from integrity.workflows.scan.plan import Plan, unfinished_manifest
 from integrity.workflows.scan.preload import preload_next
 from integrity.workflows.scan.prepared_cache import prepared_search
-from integrity.workflows.scan.reworded import prepare_shortlister
+from integrity.workflows.scan.reworded import open_rewording_search
+from integrity.workflows.scan.reworded.interface import RewordingSearch
 from integrity.workflows.shares import ShareResult, share_result
 
 if TYPE_CHECKING:
@@ -43,13 +45,14 @@ if TYPE_CHECKING:
 def search(plan: Plan) -> "Audit | ShareResult":
     """Run the tasks that are left, and return the audit or, for a share of an array, what that share has read."""
     output, where = plan.request.output, plan.request.where
+    rewordings = open_rewording_search(plan)
     job = _make_job(plan)
     with (
         open_ledger(output, where.share, _was_read_whole, beside_shares=where.merge) as ledger,
         _open_hosted_searches(plan, job.prepared) as hosted_searches,
     ):
         answers, unchecked = _ask_indexes(plan, job.prepared)
-        work = _Work(plan, answers, ledger)
+        work = _Work(plan, answers, ledger, rewordings)
         unfinished = unfinished_manifest(plan)
         if (output / layout.REVIEW).exists():
             from integrity.audit import review  # It needs pyarrow, which other scans load later or not at all.
@@ -80,6 +83,7 @@ def search(plan: Plan) -> "Audit | ShareResult":
             itertools.chain(scanned, (hosted.findings() for hosted in hosted_searches)),
             unchecked=unchecked,
             rule_targets=job.rule_targets,
+            rewordings=rewordings,
             run_warnings=[f"{describe_missing(missing.values())}."] if missing else [],
         )
         if not missing:
@@ -97,17 +101,12 @@ def _withdraw(plan: Plan, unfinished: manifest.AuditManifest) -> None:
 def _make_job(plan: Plan) -> Job:
     """Prepare everything that is searched for."""
     request = plan.request
-    shortlister = None
-    if request.reworded:
-        corpus_bytes = sum(planned.piece.size for planned in plan.corpus.pieces)
-        shortlister = prepare_shortlister(request.reworded.model, plan.items, corpus_bytes)
     items_by_benchmark = [benchmark.items for benchmark in plan.benchmarks]
     return Job(
         prepared=prepared_search(items_by_benchmark, plan.item_digests, [each.canary for each in plan.canaries]),
         text_fields=request.text_fields,
         labeller=Labeller(request.keep_fields),
         rule_targets=counter.prepare(items_by_benchmark, plan.rules) if plan.rules else None,
-        shortlister=shortlister,
         tokenizer=plan.tokenizer,
         documents=request.documents,
     )
@@ -139,12 +138,13 @@ def _ask_indexes(plan: Plan, prepared: PreparedSearch) -> tuple[Answers, dict[in
 class _Work:
     """The tasks of a scan, and their results in the ledger. A task has the number of its piece in the plan."""
 
-    def __init__(self, plan: Plan, answers: Answers, ledger: Ledger) -> None:
+    def __init__(self, plan: Plan, answers: Answers, ledger: Ledger, rewordings: RewordingSearch | None) -> None:
+        self._rewordings = rewordings
         self._plan = plan
         self._answers = answers
         self._ledger = ledger
         self._tasks = _tasks(plan, answers)
-        self.keys = _journal_keys(plan, self._tasks)
+        self.keys = _journal_keys(plan, self._tasks, rewordings)
         self.assignment: Assignment = assign(
             {number: task.piece.size for number, task in self._tasks.items()},
             plan.request.where,
@@ -165,6 +165,9 @@ class _Work:
             _load_kernels(job)
         tasks = [self._tasks[number] for number in left]
         pieces = [[task.piece] for task in tasks]
+        if self._rewordings:
+            self._rewordings.log_forecast([task.piece for task in tasks], where.workers or available_cores())
+            job.shortlister = self._rewordings.shortlister() if tasks else None
         with contextlib.closing(run_tasks(job, tasks, pieces, where, "Scanning")) as results:
             for position, result in results:
                 if isinstance(result, Crash):
@@ -209,13 +212,15 @@ def _tasks(plan: Plan, answers: Answers) -> dict[int, Task]:
     return tasks
 
 
-def _journal_keys(plan: Plan, tasks: Mapping[int, Task]) -> dict[int, str]:
+def _journal_keys(plan: Plan, tasks: Mapping[int, Task], rewordings: RewordingSearch | None) -> dict[int, str]:
     """Give each task the key of its saved result, which holds only for the same bytes, items, settings and code."""
     code = (VERSION, kernels_digest(), readers_digest())
     benchmarks = plan.item_digests
     canaries = [searched.canary for searched in plan.canaries]
     request = plan.request
-    scan_key = key_of(code, benchmarks, canaries, request.text_fields, request.rules, bool(request.reworded))
+    scan_key = key_of(
+        code, benchmarks, canaries, request.text_fields, request.rules, rewordings and rewordings.identity
+    )
     scan_key = key_of(scan_key, request.keep_fields, PLACED_MATCH.descr)
     if plan.tokenizer:
         scan_key = key_of(scan_key, plan.tokenizer.sha256)

@@ -1,0 +1,110 @@
+"""What speaks for and against a passage being an item's own problem, and not another on the same subject."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from integrity.benchmark.item import Item
+from integrity.similar.meaning.changes import Change, change_between
+from integrity.similar.meaning.numbers import numbers_in_digits, numbers_in_words
+from integrity.similar.meaning.views import View, is_code
+
+COMPARED_RIVALS = 3
+_ABSENT_RIVAL_COSINE = 0.7  # about that of a usual rival; it stands in for those that a small benchmark lacks
+_AMPLE_LEAD = 0.1  # A greater lead over the rivals says no more.
+_COSINE_CEILING = 1.05
+_SMOOTHING_NUMBERS = 0.5  # added to a count of numbers, so that one of one says less than five of five
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_QUESTION_MARK = re.compile(r"[?？؟]")
+_QUESTION_WORD = re.compile(r"\b(who|whom|whose|what|which|when|where|why|how)\b", re.IGNORECASE)
+
+
+class TextEvidence(NamedTuple):
+    """What can be told without the model. Numbers play no part in code, where a rewrite often has other examples."""
+
+    overlap: float  # the shortlist's
+    is_translated: float
+    lost_numbers: float  # the share of the question's that a passage in its language lacks
+    new_numbers: float  # the share of such a passage's that the item has nowhere
+    changed_numbers: float  # in any language, the geometric mean of those two shares
+    translated_numbers: float  # the logarithm of 1 + the number that a translation shares
+    is_stem_alone: float
+    shortfall: float  # the logarithm of how many times shorter than the view the passage is
+    only_tells: float  # whether the item asks a question, and a passage in its language asks none
+    intact_numbers: float  # how many numbers they share, if none is lost or changed
+
+
+class ModelEvidence(NamedTuple):
+    """What the cosines of the embeddings say."""
+
+    closeness: float  # grows ever faster as the cosine nears 1
+    lead: float  # over the mean of the rivals
+    lag: float  # behind the best rival, whose problem the passage would then be
+
+
+def is_copied(item: Item, view: View, passage: str) -> bool:
+    """Tell whether a passage has the view or its context word for word. That is for the matcher to judge."""
+    letters, view_letters, context_letters = _letters(passage), _letters(view.text), _letters(item.context)
+    has_context = bool(context_letters) and not item.is_pair and view_letters.startswith(context_letters)
+    return view_letters in letters or letters in view_letters or (has_context and context_letters in letters)
+
+
+def text_evidence(item: Item, view: View, passage: str, overlap: float) -> TextEvidence:
+    is_translated = change_between(view.text, passage) is Change.TRANSLATED
+    is_prose = not is_code(view.text)
+    lost, new, changed, shared = _compare_numbers(item, view, passage) if is_prose else (0, 0, 0, 0)
+    return TextEvidence(
+        overlap=overlap,
+        is_translated=is_translated,
+        lost_numbers=0 if is_translated else lost,
+        new_numbers=0 if is_translated else new,
+        changed_numbers=changed,
+        translated_numbers=math.log1p(shared) if is_translated else 0,
+        is_stem_alone=view.text == view.stem,
+        shortfall=max(0, math.log(_size(view.text) / _size(passage))),
+        only_tells=is_prose and not is_translated and _asks(view.stem) and not _asks(passage),
+        intact_numbers=0 if changed or (lost and not is_translated) else shared,
+    )
+
+
+def model_evidence(cosine: float, rival_cosines: Sequence[float]) -> ModelEvidence:
+    rivals = [*rival_cosines, *[_ABSENT_RIVAL_COSINE] * COMPARED_RIVALS][:COMPARED_RIVALS]
+    return ModelEvidence(
+        closeness=-math.log(_COSINE_CEILING - cosine),
+        lead=min(_AMPLE_LEAD, cosine - sum(rivals) / len(rivals)),
+        lag=max(0, max(rival_cosines, default=0) - cosine),
+    )
+
+
+def _compare_numbers(item: Item, view: View, passage: str) -> tuple[float, float, float, int]:
+    """Return the shares of lost, of new and of changed numbers, and the count of those that are shared."""
+    posed = view.text if item.context else view.stem
+    whole_item = " ; ".join(
+        [item.context, item.question, *item.further_prompts, *item.choices, item.answer, item.solution]
+    )
+    posed_digits, passage_digits = numbers_in_digits(posed), numbers_in_digits(passage)
+    posed_numbers = posed_digits | numbers_in_words(posed)
+    passage_numbers = passage_digits | numbers_in_words(passage)
+    new = _share_missing(passage_digits, numbers_in_digits(whole_item) | numbers_in_words(whole_item))
+    # A number that is spelled out is easily reworded, so its loss counts only beside a new one.
+    changed = math.sqrt(new * _share_missing(posed_numbers, passage_numbers))
+    shared = (posed_digits & passage_numbers) | (passage_digits & posed_numbers)
+    return _share_missing(posed_digits, passage_numbers), new, changed, len(shared)
+
+
+def _share_missing(numbers: set[str], others: set[str]) -> float:
+    return len(numbers - others) / (len(numbers) + _SMOOTHING_NUMBERS)
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text.casefold())
+
+
+def _size(text: str) -> int:
+    """Count the bytes of a text's letters and digits. Chinese says about as much in so many bytes as English does."""
+    return 1 + len(_letters(text).encode())
+
+
+def _asks(text: str) -> bool:
+    return bool(_QUESTION_MARK.search(text) or _QUESTION_WORD.match(text))
