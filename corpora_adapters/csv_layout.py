@@ -37,13 +37,18 @@ class Dialect(NamedTuple):
         return csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=strict)  # type: ignore[arg-type]
 
 
-def dialect_of(sample: str, name: str, *, is_whole: bool) -> Dialect:
-    """Return the dialect under which most rows have the same number of cells. The file's name only breaks ties."""
-    declared = _DECLARED_SEPARATOR.match(sample)
+def dialect_of(sample: str, name: str, *, is_whole: bool, separator: str | None = None) -> Dialect:
+    """Return the dialect under which most rows have the same number of cells. The file's name only breaks ties.
+
+    A `separator` that is stated elsewhere holds, if the sample has it at all.
+    """
+    declared = separator if separator and separator in sample else None
+    if first_line := _DECLARED_SEPARATOR.match(sample):
+        declared = first_line[1]
     preferred = "\t" if name.lower().endswith(".tsv") else ","
-    best = Dialect(declared[1] if declared else preferred, quoted=True)
+    best = Dialect(declared or preferred, quoted=True)
     best_rank = (0.0, 0, False)
-    for dialect in _dialects_with(declared[1] if declared else _SEPARATORS):
+    for dialect in _dialects_with(declared or _SEPARATORS):
         widths, is_sound = _row_widths(dialect, sample, is_whole=is_whole)
         usual_width = most_common(widths)
         if usual_width <= 1 or usual_width not in widths[:_MAX_TITLE_ROWS]:

@@ -16,6 +16,7 @@ from integrity.benchmark.selection.by_path import files_of_test_split, name_by_p
 from integrity.benchmark.selection.names import distinct_stems, name_of, telling_stems
 from integrity.benchmark.selection.select import Selection, select_from_memory, select_from_path
 from integrity.errors import InputError
+from integrity.records.stated_format import NOTHING_STATED, StatedFormat
 
 _NONE_ASKED = Fields()
 _NAME_IN_MEMORY = "benchmark"
@@ -67,13 +68,21 @@ def load_selected(source: Any, asked: Fields, wanted: Wanted) -> SelectedBenchma
 
 
 def load_files(
-    paths: list[Path], root: Path, asked: Fields, name: str, warnings: Sequence[str] = (), *, strict_ids: bool = True
+    paths: list[Path],
+    root: Path,
+    asked: Fields,
+    name: str,
+    warnings: Sequence[str] = (),
+    *,
+    strict_ids: bool = True,
+    stated: StatedFormat = NOTHING_STATED,
 ) -> Benchmark:
     """Load these files, which lie below `root`, as one benchmark.
 
     Without `strict_ids`, repeated ids are no error even in a field that was named.
     """
-    files = [read_file(path, stem, asked) for path, stem in zip(paths, distinct_stems(paths, root), strict=True)]
+    stems = distinct_stems(paths, root)
+    files = [read_file(path, stem, asked, stated) for path, stem in zip(paths, stems, strict=True)]
     return assemble(name, str(root), files, asked, warnings, strict_ids=strict_ids)
 
 

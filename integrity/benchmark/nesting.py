@@ -8,6 +8,15 @@ _LIST_NAMES = ("examples", "test", "questions", "data", "items", "instances", "r
 _QUESTION_KEYS = frozenset(("question", "problem", "prompt", "query", "input", "text", "instruction"))
 
 
+def stated_part(document: Any, key: str | None, where: str) -> Any:
+    """Return what a JSON file holds under the key that its card states, or else all of it."""
+    if key is None:
+        return document
+    if not isinstance(document, dict) or not isinstance(document.get(key), list | dict):
+        raise InputError(f"{where}: has no records under {key!r}, which the card gives as its `field`. Mend the card.")
+    return document[key]
+
+
 def records_in(document: Any, where: str) -> list[Any]:
     """Return the records of a JSON file that holds one value."""
     if not isinstance(document, dict):

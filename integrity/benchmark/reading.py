@@ -14,6 +14,7 @@ from integrity.benchmark.item import BenchmarkFile
 from integrity.benchmark.values import as_text
 from integrity.errors import InputError
 from integrity.records.read import RecordFile, read_records
+from integrity.records.stated_format import NOTHING_STATED, StatedFormat
 
 CANARY_FIELDS = ("canary", "Canary", "canary_string", "Canary String", "canary_guid")
 _RECORDS_SEARCHED_FOR_CANARY_FIELDS = 50
@@ -22,13 +23,13 @@ _QUOTED_CHARACTERS = 40
 _MARKDOWN_FENCE = "```"  # It closes a table that was copied from a page or a chat.
 
 
-def read_file(path: Path, stem: str, asked: Fields) -> BenchmarkFile:
+def read_file(path: Path, stem: str, asked: Fields, stated: StatedFormat = NOTHING_STATED) -> BenchmarkFile:
     """Read one file. The fields that the user named help to tell whether a table has a header."""
-    content = read_records(path, lambda rows: has_header(rows, asked))
+    content = read_records(path, lambda rows: has_header(rows, asked), stated.separator)
     if content.document is None:
         records = nesting.without_articles(content.records)
     else:
-        records = nesting.records_in(content.document, str(path))
+        records = nesting.records_in(nesting.stated_part(content.document, stated.key_of_records, str(path)), str(path))
     rows = content.rows if len(records) == len(content.rows) else list(range(1, len(records) + 1))
     return _file_of(dataclasses.replace(content, records=records, rows=rows), str(path), stem)
 

@@ -33,11 +33,11 @@ def looks_like_table(text: str) -> bool:
     return lines_with_tabs > len(lines) / 2
 
 
-def parse_table(path: Path, text: str, name: str, is_header: HeaderTest) -> RecordFile:
+def parse_table(path: Path, text: str, name: str, is_header: HeaderTest, separator: str | None = None) -> RecordFile:
     """Parse a record from each row, but for titles, empty rows and headers. `name` lacks any codec's suffix."""
     text = text.rstrip(_DOS_END_OF_FILE)
     sample = text[: csv_layout.SAMPLE_SIZE]
-    dialect = csv_layout.dialect_of(sample, name, is_whole=sample == text)
+    dialect = csv_layout.dialect_of(sample, name, is_whole=sample == text, separator=separator)
     cells_by_row = _table_rows(_split_rows(path, text, dialect), is_header)
     if not cells_by_row:
         return RecordFile([], [])

@@ -26,7 +26,7 @@ _ENCODING_CHECK_BYTES = 1 << 20
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")  # `str.splitlines` would split at U+2028 and the like as well.
 
 
-def read_records(path: Path, is_header: HeaderTest = lambda rows: True) -> RecordFile:
+def read_records(path: Path, is_header: HeaderTest = lambda rows: True, separator: str | None = None) -> RecordFile:
     """Read a file's records, whatever its format, codec and encoding. A plain text gives one string for each line."""
     opened, data = _read_content(path)
     if opened.format in (Format.PARQUET, Format.ARROW):
@@ -45,7 +45,7 @@ def read_records(path: Path, is_header: HeaderTest = lambda rows: True) -> Recor
     if opened.format is Format.JSON:
         return parse_json(path, text)
     if opened.format is Format.TABLE or looks_like_table(text):
-        return parse_table(path, text, opened.name, is_header)
+        return parse_table(path, text, opened.name, is_header, separator)
     lines_by_row = {row: line.strip() for row, line in enumerate(_LINE_BREAK.split(text), 1) if line.strip()}
     return RecordFile(list(lines_by_row.values()), list(lines_by_row))
 

@@ -13,6 +13,7 @@ from integrity.benchmark.selection.configuration import Configuration
 from integrity.benchmark.selection.files import with_records
 from integrity.errors import InputError
 from integrity.records.read import read_text
+from integrity.records.stated_format import StatedFormat
 
 _STANDALONE_METADATA = ".huggingface.yaml"
 _DEFAULT_SPLIT = "train"
@@ -145,7 +146,16 @@ def _configuration(entry: dict[str, Any], card: Path, find_splits: SplitFinder) 
             splits = {_DEFAULT_SPLIT: []}
             missing = {_DEFAULT_SPLIT: no_file(PurePath(data_dir, "**"), _DEFAULT_SPLIT)}
     is_default = name == "default" or bool(entry.get("default"))
-    return Configuration(name, splits, is_declared=True, is_default=is_default, missing=missing)
+    stated = _stated_format(entry)
+    return Configuration(name, splits, is_declared=True, is_default=is_default, missing=missing, stated=stated)
+
+
+def _stated_format(entry: dict[str, Any]) -> StatedFormat:
+    """Read `sep` and `field`. A longer separator is a regular expression to pandas, of which only a tab is known."""
+    separator = str(entry.get("delimiter") or entry.get("sep") or "").replace("\\t", "\t")
+    is_usable = len(separator) == 1 and separator not in '"\r\n'
+    key = entry.get("field")
+    return StatedFormat(separator if is_usable else None, None if key is None else str(key))
 
 
 def _matching_files(pattern: str, folder: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from integrity.benchmark.item import BenchmarkFile
 from integrity.benchmark.reading import file_in_memory, read_file
 from integrity.benchmark.selection import account, subsets
 from integrity.benchmark.selection.choice import SplitReason
-from integrity.benchmark.selection.configuration import Configuration
+from integrity.benchmark.selection.configuration import Configuration, refuse_files_read_in_two_ways
 from integrity.benchmark.selection.names import stem_of
 from integrity.benchmark.selection.repository import Repository, resolve
 from integrity.benchmark.selection.split_names import NO_SPLIT, SplitKind, is_split_word, kind_of, plainly_named_split
@@ -56,10 +56,14 @@ def select_from_path(path: Path, wanted: Wanted, asked: Fields) -> Selection:
 
 def select_from_repository(repository: Repository, where: str, wanted: Wanted, asked: Fields) -> Selection:
     """Select from files whose configurations and splits are known. `where` names them in messages."""
-    read = functools.cache(lambda file: read_file(file, stem_of(file), asked))
+    read = functools.cache(lambda file, stated: read_file(file, stem_of(file), asked, stated))
     warnings = list(repository.warnings)
     configurations = _wanted_configurations(repository.configurations, where, wanted, warnings)
-    taken = [take_from_files(configuration, read, wanted.split, asked) for configuration in configurations]
+    refuse_files_read_in_two_ways(configurations)
+    taken = [
+        take_from_files(each, functools.partial(read, stated=each.stated), wanted.split, asked)
+        for each in configurations
+    ]
     taken = _with_wanted_split(taken, where, wanted, warnings)
     taken, repeating = subsets.without_repeats(taken)
 

@@ -4,6 +4,9 @@ The patterns lean towards finding too much, since that only costs a twin, while 
 """
 
 import re
+import tomllib
+import unicodedata
+from pathlib import Path
 
 from integrity.benchmark.item import Item
 from integrity.workflows.perturb.unsafe import UnsafeError
@@ -28,6 +31,14 @@ _REFERENCE_IN_WORDS = re.compile(
     r"|以上|上述|前[两二三]|都[是不对正]|[均皆][是不对正可]|[两二三]者",
     re.IGNORECASE,
 )
+_WORDS = tomllib.loads((Path(__file__).parents[2] / "data" / "place_references.toml").read_text("utf-8"))
+_REFERENCE_IN_OTHER_LANGUAGES = re.compile(
+    rf"(?<!\w)({'|'.join(_WORDS['anywhere'])})|{'|'.join(_WORDS['unspaced'])}|^\W*({'|'.join(_WORDS['first'])})(?!\w)",
+    re.IGNORECASE,
+)
+# Two labels with at most two short words between them, in any language and in three alphabets: "A als auch B".
+_LABEL = r"(?<![A-Za-zА-яΑ-ω0-9'’°-])[A-EА-ДΑ-Δ](?![A-Za-zА-яΑ-ω0-9'’-])"
+_TWO_LABELS = re.compile(rf"{_LABEL}\)?\s*(?:[^\W\d]{{1,5}}\s*){{1,2}}\(?{_LABEL}")
 _REFERENCE_BY_LETTER = re.compile(
     rf"{_LONE_LETTER}{_JOINER}{_LONE_LETTER}"  # "a or c"
     r"|\([A-Ea-e]\)"  # "(A)"
@@ -51,6 +62,9 @@ def refuse_cross_references(item: Item) -> None:
 
 def _may_refer_to_others(choice: str, question: str) -> bool:
     if _REFERENCE_IN_WORDS.search(choice) or _REFERENCE_BY_LETTER.search(choice):
+        return True
+    composed = unicodedata.normalize("NFKC", choice)
+    if _REFERENCE_IN_OTHER_LANGUAGES.search(composed) or _TWO_LABELS.search(composed):
         return True
     numbers = _REFERENCE_BY_NUMBER.match(choice)
     if numbers is None:

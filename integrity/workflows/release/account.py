@@ -99,9 +99,11 @@ def changes_to(part: Part) -> Iterator[str]:
     column = part.canary.column
     if marked := sum(column in entry.changes for entries in part.entries.values() for entry in entries):
         yield f"Added a canary to {count(marked, 'record')}, in the column {column!r}."
-    for name in part.plan.files:
+    for name, file in part.plan.files.items():
         if name not in part.selection:
             yield f"Left {name} out, since none of its records remains."
+        elif not file.is_rewritable:
+            yield f"Copied {name} unmended, since {file.why_fixed}."
     yield f"Wrote {CHECKSUMS}, {CROISSANT}, and the files, counts and date in {CARD}."
     if headings := [section.heading for section in lacking_sections(part)]:
         yield f"Added sections to {CARD} for the authors to fill: {', '.join(headings)}."

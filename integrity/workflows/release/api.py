@@ -77,6 +77,8 @@ def release(
     warnings = [*account.overwritten_claims(repository), *plan.warnings]
     if unread := [name for name in repository.unread if name in others.public]:
         warnings.append(f"These files are in no split, and are copied unchecked and unmended: {', '.join(unread)}.")
+        if shuffle:
+            warnings.append("If one of those files gives answers by row or by letter, it no longer fits the items.")
 
     # A dry run writes and checks everything too, in a temporary folder, so that it shows just what a real one does.
     with _new_folder(path) as folder:

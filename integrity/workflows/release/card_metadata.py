@@ -3,9 +3,10 @@
 import datetime
 import fnmatch
 import glob
+import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from corpora_adapters.housekeeping import RELEASE_MANIFEST
@@ -14,7 +15,8 @@ from integrity.benchmark.selection.declared import read_declaration, splits_in
 from integrity.records.write import suffix_of
 from integrity.workflows.check.dataset.card import stated_release_date
 from integrity.workflows.check.dataset.contents import Dataset, Repository
-from integrity.workflows.check.dataset.layout import DEFAULT_SUBSET
+from integrity.workflows.check.dataset.layout import DEFAULT_SUBSET, LISTS_OF_MEDIA
+from integrity.workflows.check.dataset.media import has_media_suffix
 from integrity.workflows.release.column_types import column_types
 from integrity.workflows.release.data_files import DataFile
 from integrity.workflows.release.other_files import CHECKSUMS, CROISSANT
@@ -27,6 +29,7 @@ _OUTDATED_SIZES = ("download_size", "dataset_size", "size_in_bytes", "download_c
 # A table is written as UTF-8, with the usual quoting and no title, so these would no longer describe it.
 _OUTDATED_TABLE_SETTINGS = ("encoding", "skiprows", "skipfooter", "quoting", "quotechar", "escapechar")
 _KEYS_OF_COLUMN_NAMES = ("column_names", "names")
+_COLUMN_OF_MEDIA = re.compile(r"(.+_)?file_names?")  # The names by which `datasets` knows one.
 
 
 def release_date(repository: Repository) -> str:
@@ -76,7 +79,14 @@ def _info_of(dataset: Dataset, part: Part, folder: Path) -> Metadata:
         }
         for split, names in part.files_of(dataset).items()
     ]
-    return _with_canary_feature({"config_name": dataset.subset} | info | {"splits": splits}, dataset, part)
+    info = {"config_name": dataset.subset} | info | {"splits": splits}
+    if not all(map(_loads_a_row_for_each_record, _files_of(dataset, part))):
+        del info["splits"]  # `datasets` refuses to load a split whose count is not its own.
+    return _with_canary_feature(info, dataset, part)
+
+
+def _loads_a_row_for_each_record(file: DataFile) -> bool:
+    return file.is_rewritable and (not isinstance(file.stored, JsonDocument) or file.stored.is_array)
 
 
 def _with_canary_feature(described: Metadata, dataset: Dataset, part: Part) -> Metadata:
@@ -94,21 +104,41 @@ def _files_of(dataset: Dataset, part: Part) -> list[DataFile]:
 
 
 def _config_of(dataset: Dataset, declared: Metadata | None, part: Part, *, has_features: bool) -> Metadata:
-    config = {"config_name": dataset.subset} | (declared or {})
+    config: Metadata = {"config_name": dataset.subset} | (declared or {})
+    files = _files_of(dataset, part)
+    media_patterns = {} if _names_only_records(config) else {file.name: _patterns_of_media(file) for file in files}
     if not _still_gives_the_files(config, dataset, part):
         config.pop("data_dir", None)
-        config["data_files"] = [
-            {"split": split, "path": glob.escape(names[0]) if len(names) == 1 else list(map(glob.escape, names))}
-            for split, names in part.files_of(dataset).items()
-        ]
+        config["data_files"] = []
+        for split, names in part.files_of(dataset).items():
+            paths = [path for name in names for path in (glob.escape(name), *media_patterns.get(name, ()))]
+            config["data_files"].append({"split": split, "path": paths[0] if len(paths) == 1 else paths})
     config = _with_canary_feature(config, dataset, part)
-    files = _files_of(dataset, part)
+    if any(media_patterns.values()):  # The loader of a folder of media takes no settings for tables.
+        return config
     stored = files[0].stored
     if isinstance(stored, JsonDocument) and stored.key_of_records is not None:
         config.setdefault("field", stored.key_of_records)
     if isinstance(stored, TableFile) and all(isinstance(file.stored, TableFile) for file in files):
         return _with_table_settings(config, stored, files, part, has_features=has_features)
     return config
+
+
+def _names_only_records(config: Metadata) -> bool:
+    """Say whether the authors' patterns leave the media out, so that users load a list of them as a plain table."""
+    patterns = [pattern for _, patterns in splits_in(config.get("data_files")) for pattern in as_list(patterns)]
+    suffixes = tuple(PurePosixPath(name).suffix for name in LISTS_OF_MEDIA)
+    return bool(patterns) and all(pattern.endswith(suffixes) for pattern in patterns)
+
+
+def _patterns_of_media(file: DataFile) -> list[str]:
+    """Match the media that a file such as metadata.jsonl lists. Without them, `datasets` would load only the list."""
+    path = PurePosixPath(glob.escape(file.name))
+    if path.name not in LISTS_OF_MEDIA or not any(map(_COLUMN_OF_MEDIA.fullmatch, file.parsed.records[0])):
+        return []
+    media = (medium for rows in file.rows.values() for row in rows for medium in row.media if medium.was_read)
+    suffixes = {PurePosixPath(medium.name).suffix for medium in media if has_media_suffix(medium.name)}
+    return [str(path.parent / f"**/*{suffix}") for suffix in sorted(suffixes)]
 
 
 def _still_gives_the_files(config: Metadata, dataset: Dataset, part: Part) -> bool:
@@ -129,7 +159,9 @@ def _with_table_settings(
     """Say how the tables are to be read, where `datasets` would guess otherwise."""
     config = {key: value for key, value in config.items() if key not in _OUTDATED_TABLE_SETTINGS}
     usual_separator = "\t" if suffix_of(Path(files[0].name)) == ".tsv" else ","
-    if table.separator != usual_separator and "delimiter" not in config:
+    if config.get("delimiter", table.separator) != table.separator:
+        del config["delimiter"]
+    if config.get("sep", usual_separator) != table.separator and "delimiter" not in config:
         config["sep"] = table.separator
     types = column_types([record for file in files for record in part.records_of(file.name)], are_cells=True)
     names = list(types)

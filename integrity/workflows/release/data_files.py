@@ -55,13 +55,13 @@ def open_data_files(repository: Repository, other_files: list[str]) -> dict[str,
                 rows_by_file.setdefault(row.file, {}).setdefault(row.number, []).append(row)
 
     files: dict[str, DataFile] = {}
-    for split in (split for dataset in repository.datasets for split in dataset.splits.values()):
+    for stated, split in ((each.stated, split) for each in repository.datasets for split in each.splits.values()):
         for parsed, fields in zip(split.files, split.guesses, strict=True):
             path = Path(parsed.path or "")
             name = path.relative_to(repository.folder).as_posix()
             if name in files:
                 continue
-            stored = open_stored(path, has_header=parsed.header)
+            stored = open_stored(path, stated, has_header=parsed.header)
             is_rewritable = not _has_articles(stored)
             why_fixed = "" if is_rewritable else "its questions are nested in articles"
             if companion := _companion_of(name, len(rows_by_file[name]), other_files, repository.folder):

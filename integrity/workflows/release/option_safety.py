@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from integrity.benchmark.item import Item
@@ -23,6 +24,21 @@ _PLACE_IN_QUESTION = re.compile(r"\b(first|second|third|fourth|last) (two |three
 _ANSWER_BY_NUMBER = re.compile(r"\banswer\W{0,3}(is\W{0,3})?\d{1,2}\b", re.IGNORECASE)
 _COLUMN_OF_ONE_OPTION = re.compile(r"(?P<stem>.+?)[_ .-]?(?P<label>[A-Ja-j0-9])")
 _LONGEST_PLACE_CHARACTERS = 3  # as in "(B)"
+_LEAST_USES_OF_A_CLOSING_OPTION = 3
+_LEAST_SHARE_STANDING_LAST = 0.8
+
+
+def closing_options(items: Iterable[Item]) -> set[str]:
+    """Find the options that stand last in item after item, as "none of the above" does in any language."""
+    distinct = {tuple(choice.strip() for choice in item.choices) for item in items}
+    uses = Counter(choice for choices in distinct for choice in choices)
+    return {
+        choice
+        for choice, times_last in Counter(choices[-1] for choices in distinct).items()
+        if times_last >= max(_LEAST_USES_OF_A_CLOSING_OPTION, _LEAST_SHARE_STANDING_LAST * uses[choice])
+        and any(map(str.isalpha, choice))
+        and not any(map(str.isdigit, choice))  # The greatest of several amounts stands last too.
+    }
 
 
 def refuse_unsafe_item(item: Item, others: dict[str, Any], *, has_numbered_key: bool) -> None:

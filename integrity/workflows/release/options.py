@@ -19,7 +19,7 @@ from integrity.workflows.perturb.keys import KeyMove, letter_at, moved_key, posi
 from integrity.workflows.perturb.unsafe import UnsafeError
 from integrity.workflows.release.data_files import DataFile
 from integrity.workflows.release.further_columns import first_key_of, further_columns
-from integrity.workflows.release.option_safety import refuse_unsafe_item
+from integrity.workflows.release.option_safety import closing_options, refuse_unsafe_item
 from integrity.workflows.release.stored import ColumnarFile
 
 NOT_READ_BACK = "its options or its key cannot be written back as they were spelt"
@@ -38,6 +38,7 @@ class OptionMover:
         items = {number: with_options_apart(rows[0].item) for number, rows in file.rows.items()}
         self.items = {number: item for number, item in items.items() if len(item.choices) > 1}
         """The items that have options, by their records' numbers."""
+        self._closing_options = closing_options(self.items.values())
         self._records = {number: file.rows[number][0].record for number in self.items}
         answers = {number: self._answer_of(number) for number in self.items}
         in_words = [
@@ -68,6 +69,8 @@ class OptionMover:
             raise UnsafeError("its answer is withheld, or is none of its options")
         others = {path: value for path in self._columns.unmoved if (value := value_at(record, path)) is not None}
         refuse_unsafe_item(item, others, has_numbered_key=number in self._numbered_keys)
+        if item.choices[-1].strip() in self._closing_options:
+            raise UnsafeError("an option or the question may refer to an option by its place")
         for path in self._columns.doubtful_keys:
             if first_key_of(others.get(path), position_of(item.label)) is not None:
                 raise UnsafeError(f"{path!r} may be a second key")

@@ -46,16 +46,25 @@ class Parallels(NamedTuple):
 
 
 def find_parallels(
-    repository: Repository, files: Mapping[str, DataFile], absent: Collection[Position], *, must_be_sure: bool
+    repository: Repository,
+    files: Mapping[str, DataFile],
+    absent: Collection[Position],
+    same_question: Iterable[tuple[Position, Position]] = (),
+    *,
+    must_be_sure: bool,
 ) -> Parallels:
-    """Pair records by their ids, or else by their rows.
+    """Pair records by their ids, or else by the pairs that are known to have the same question, or else by their rows.
 
     Where the answers are free text, nothing but the length says that two files are parallel. Treating them so does no
     harm to a shuffle, but would to a removal, for which there is `must_be_sure`.
     """
     found = Parallels([], set(), set())
+    by_question = groups_of(same_question)
     for one, other in _candidates(repository, files, absent):
         is_by_id = bool(one.ids and other.ids) and _share_ids(one, other)
+        if (not is_by_id or _has_running_ids(one)) and (known := _pairs_by_question(one, other, by_question)):
+            found.pairs.extend(known)
+            continue
         pairs = _pairs_by_id(one, other) if is_by_id else _pairs_by_row(one, other)
         is_parallel = True if is_by_id and not _has_running_ids(one) else _answers_agree(one, other, pairs)
         if is_parallel is None and not must_be_sure:
@@ -131,6 +140,15 @@ def _has_running_ids(series: _Series) -> bool:
 
 def _pairs_by_id(one: _Series, other: _Series) -> Pairs:
     return [(index, other.ids[key]) for key, index in one.ids.items() if key in other.ids]
+
+
+def _pairs_by_question(
+    one: _Series, other: _Series, groups: Mapping[Position, tuple[Position, ...]]
+) -> list[tuple[Position, Position]]:
+    """Pair the records that have the same question, if most do. Their rows or running numbers may then differ."""
+    pairs = [(first, second) for first in one.positions for second in groups.get(first, ()) if second[0] in other.files]
+    are_most = len(dict(pairs)) > _LEAST_SHARE_OF_COMMON_IDS * min(len(one.positions), len(other.positions))
+    return pairs if are_most else []
 
 
 def _pairs_by_row(one: _Series, other: _Series) -> Pairs:

@@ -4,13 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from integrity.formatting import count
 from integrity.workflows.check.dataset.contents import Repository
 from integrity.workflows.release.data_files import DataFile, Position
 from integrity.workflows.release.drops import decide_drops
-from integrity.workflows.release.hold_back import draw_held_back
+from integrity.workflows.release.hold_back import draw_held_back, tested_records
+from integrity.workflows.release.mentions import Mentions, find_mentions
 from integrity.workflows.release.parallel import find_parallels, groups_of
 from integrity.workflows.release.result import Dropped
 from integrity.workflows.release.shuffle import ShuffledOptions, shuffle_options, shuffled_records
+
+_TOLERATED_ERROR_OF_SHARE = 0.5
+_TOLERATED_ERROR_RECORDS = 3
 
 Selection = dict[str, list[int]]
 """The numbers of each file's records in one folder, in their new order. A file that has none there is not listed."""
@@ -38,16 +43,14 @@ def make_plan(
     drops = decide_drops(repository, files)
     kept = {position for file in files.values() for position in file.positions if position not in drops.dropped}
     numbers = {name: [number for number in file.rows if (name, number) in kept] for name, file in files.items()}
-    warnings = drops.warnings + [
-        f"{file.name} keeps all of its records and their order, since {file.why_fixed}."
-        for file in files.values()
-        if file.why_fixed
-    ]
+    warnings = drops.warnings + [_why_unmended(file) for file in files.values() if file.why_fixed]
     held_back: set[Position] = set()
     options = ShuffledOptions({}, {})
     orders = None
     if shuffle or share:
-        parallels = find_parallels(repository, files, drops.dropped, must_be_sure=False)
+        tested = tested_records(repository, kept)
+        mentions = find_mentions(files, kept, tested) if share else Mentions([], {})
+        parallels = find_parallels(repository, files, drops.dropped, mentions.pairs, must_be_sure=False)
         same = groups_of([*parallels.pairs, *_verbatim_pairs(files, kept)])
         warnings += [
             f"{name} lacks rows that its parallel files have. The others were paired by their answers, which may err "
@@ -55,7 +58,8 @@ def make_plan(
             for name in sorted(parallels.uneven_files)
         ]
         if share:
-            held_back = draw_held_back(repository, files, kept, same, share, seed)
+            held_back = draw_held_back(repository, files, tested, same, mentions, share, seed)
+            warnings += _missed_share_warnings(len(held_back), len(tested), share)
         if shuffle:
             parallel = groups_of(parallels.pairs)
             fixed = {name for name, file in files.items() if file.why_fixed}
@@ -80,6 +84,25 @@ def make_plan(
         options=options,
         warnings=tuple(warnings),
     )
+
+
+def _why_unmended(file: DataFile) -> str:
+    if file.is_rewritable:
+        return f"{file.name} keeps all of its records and their order, since {file.why_fixed}."
+    return (
+        f"{file.name} is not mended, since {file.why_fixed}: its duplicates and leaks stay, it gets no canary, and "
+        "nothing in it is shuffled or held back. Save it with one question a line."
+    )
+
+
+def _missed_share_warnings(held_back: int, tested: int, share: Fraction) -> list[str]:
+    wanted = share * tested
+    if abs(held_back - wanted) <= max(wanted * _TOLERATED_ERROR_OF_SHARE, _TOLERATED_ERROR_RECORDS):
+        return []
+    return [
+        f"Held back {held_back:,} of {count(tested, 'test record')}, which is far from the share asked for. Records "
+        "that repeat or quote an item go with it, and an item that stays public elsewhere is not drawn."
+    ]
 
 
 def _selection(numbers: Selection, chosen: set[Position]) -> Selection:

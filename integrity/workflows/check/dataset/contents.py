@@ -11,6 +11,7 @@ from integrity.benchmark.item import Benchmark, Item
 from integrity.benchmark.selection.card import Card
 from integrity.benchmark.selection.split_names import SplitKind, kind_of
 from integrity.benchmark.values import as_text
+from integrity.records.stated_format import StatedFormat
 from integrity.similar.near_duplicates import Pair, clusters
 from integrity.workflows.check.dataset.card import read_croissant
 from integrity.workflows.check.dataset.media import Medium
@@ -96,6 +97,7 @@ class Dataset:
     card: Card
     config: Config
     files: dict[str, list[Path]]
+    stated: StatedFormat
     splits: dict[str, Benchmark]
     rows: list[Row]
     """The rows of all splits."""

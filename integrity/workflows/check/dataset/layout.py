@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpora_adapters.housekeeping import describes_dataset, is_housekeeping
-from integrity.benchmark.selection.configuration import Configuration
+from integrity.benchmark.selection.configuration import Configuration, refuse_files_read_in_two_ways
 from integrity.benchmark.selection.declared import declared_configurations, read_declaration
 from integrity.benchmark.selection.files import with_records
 from integrity.benchmark.selection.inferred import inferred_configurations
@@ -24,10 +24,10 @@ from integrity.workflows.check.dataset.media import has_media_suffix
 
 DEFAULT_SUBSET = "default"
 _UNNAMED_SPLIT = "train"
-_SPLIT_OF_A_LONE_FILE = "data"
+SPLIT_OF_A_LONE_FILE = "data"
 _NOTES = re.compile(r"(readme|licen[cs]e|notice|citation|changelog|requirements|metadata)\b.*", re.IGNORECASE)
 _NOTES_IN_ANY_FOLDER = re.compile(r"(croissant.*|metadata|.*baseline.*)\.json", re.IGNORECASE)
-_LISTS_OF_MEDIA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")  # They hold the records of an image folder.
+LISTS_OF_MEDIA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")  # They hold the records of an image folder.
 _SUFFIXES_WITHOUT_RECORDS = (".py", ".pyc", ".sh", ".ipynb", ".md", ".sha256", ".md5", ".yaml", ".yml", ".toml")
 
 
@@ -51,7 +51,7 @@ def read_layout(path: Path, subsets: Sequence[str] = ()) -> Layout:
     unread: list[Path] = []
     if not path.is_dir():
         named = splits_by_keyword(path.parent, [path], str.lower)
-        configurations = [_only_configuration({next(reversed(named), _SPLIT_OF_A_LONE_FILE): [path]})]
+        configurations = [_only_configuration({next(reversed(named), SPLIT_OF_A_LONE_FILE): [path]})]
     elif declaration := read_declaration(path, warnings, name_if_lacking=DEFAULT_SUBSET):
         configurations = declared_configurations(declaration, lambda folder: _splits_in(folder, warnings))
         unread = _left_out(path, configurations, candidates=[])
@@ -61,11 +61,17 @@ def read_layout(path: Path, subsets: Sequence[str] = ()) -> Layout:
         ]
     else:
         configurations = [_only_configuration(_splits_in(path, warnings))]
+        if not configurations[0].files and any(has_media_suffix(file.name) for file in _visible_files(path)):
+            raise InputError(
+                f"{path}: holds media, but no records. Beside each split's media, write a metadata.csv with the "
+                "columns file_name and label."
+            )
         if not configurations[0].files:
             raise InputError(f"{path}: holds no data files. Give the folder that holds the splits.")
         unread = _left_out(path, configurations, candidates=_files_of_records(path))
 
     chosen = _chosen(configurations, subsets, path) if subsets else configurations
+    refuse_files_read_in_two_ways(chosen)
     for configuration in chosen:
         if configuration.missing:
             raise InputError(next(iter(configuration.missing.values())))
@@ -133,7 +139,7 @@ def _visible_files(folder: Path) -> list[Path]:
 def _files_of_records(folder: Path) -> list[Path]:
     files = _visible_files(folder)
     folders_with_media = {parent for file in files if has_media_suffix(file.name) for parent in file.parents}
-    lists_of_media = [file for file in files if file.name in _LISTS_OF_MEDIA and file.parent in folders_with_media]
+    lists_of_media = [file for file in files if file.name in LISTS_OF_MEDIA and file.parent in folders_with_media]
     others = [file for file in files if not (file.parent == folder and _NOTES.fullmatch(file.name))]
     return with_records(sorted({*others, *lists_of_media}))
 

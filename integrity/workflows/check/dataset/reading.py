@@ -40,6 +40,7 @@ def open_repository(path: Path, fields: Fields, config: Config, subsets: Sequenc
                 card=card,
                 config=config,
                 files=configuration.splits,
+                stated=configuration.stated,
                 splits=splits,
                 rows=[row for split in splits.values() for row in _rows_of(configuration.name, split, folder, media)],
             )
@@ -59,7 +60,8 @@ def open_repository(path: Path, fields: Fields, config: Config, subsets: Sequenc
 def _read_splits(configuration: Configuration, folder: Path, fields: Fields) -> dict[str, Benchmark]:
     # Repeated ids are for the check `unique-ids` to report, so they must not stop the reading.
     return {
-        name: load_files(paths, folder, fields, name, strict_ids=False) for name, paths in configuration.splits.items()
+        name: load_files(paths, folder, fields, name, strict_ids=False, stated=configuration.stated)
+        for name, paths in configuration.splits.items()
     }
 
 

@@ -24,6 +24,8 @@ class StoredFile(abc.ABC):
         self.path = path
         self.records: dict[int, Any] = self.records_in(content)
         """The records as they are stored, by their rows."""
+        self.beside_records: Any = None
+        """What else the file holds, which every copy of it keeps."""
 
     def records_in(self, content: RecordFile) -> dict[int, Any]:
         return dict(zip(content.rows, content.records, strict=True))

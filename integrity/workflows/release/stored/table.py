@@ -26,7 +26,7 @@ class TableFile(StoredFile):
             self._encoding = "utf-8-sig" if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else "utf-8"
 
     def read_back(self, path: Path) -> list[Any]:
-        return read_records(path, lambda rows: self.has_header).records
+        return read_records(path, lambda rows: self.has_header, self.separator).records
 
     def encoded(self, entries: Sequence[Entry]) -> bytes:
         records = [self.changed(entry) for entry in entries]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from integrity.benchmark.fields import value_at
+from integrity.benchmark.selection.column import divide_by_column
 from integrity.benchmark.values import as_text
 from integrity.findings.results import Check, Finding, Place, Status, finding, outcome, skipped
 from integrity.formatting import count
@@ -11,7 +12,7 @@ from integrity.records.names import name_key
 from integrity.workflows.check.dataset.contents import EXCERPT_CHARACTERS, Dataset, Repository, Row
 from integrity.workflows.check.dataset.evidence import finding_at
 from integrity.workflows.check.dataset.leaks import find_leaks
-from integrity.workflows.check.dataset.subsets import of_subset, without_repeats
+from integrity.workflows.check.dataset.subsets import listed, of_subset, without_repeats
 
 _GROUP_COLUMNS = (
     "group", "groupid", "documentid", "docid", "document", "doc", "author", "authorid", "passageid", "articleid",
@@ -21,19 +22,33 @@ _GROUP_COLUMNS = (
 
 def split_leakage(repository: Repository) -> Check:
     """Check that no test item is in another split of its configuration, or in the train split of another."""
-    if not repository.rows_trained_on:
+    uncompared = list(_splits_in_a_column(repository))
+    if not repository.rows_trained_on and not uncompared:
         return skipped(_why_nothing_is_compared(repository))
     leaks = find_leaks(repository)
     findings = without_repeats(of_subset(leak.finding, leak.test_rows[0].subset, repository) for leak in leaks)
+    findings += uncompared
     if unread := repository.unread:
         detail = "files that may belong to a split were not read"
         places = [Place(file, row=None, id=None) for file in unread]
         findings.append(finding(Status.WARN, detail, rows=unread, about=unread, places=places))
     if leaks:
         remedy = "Remove the copies from the other splits, or the items from the test split."
+    elif uncompared:
+        remedy = "Save each split as a file of its own, such as train.csv and test.csv."
     else:
         remedy = "Name the files in the card's `configs`, in a format that can be read."
     return outcome(findings, "no test item is in another split", remedy)
+
+
+def _splits_in_a_column(repository: Repository) -> Iterator[Finding]:
+    """Warn of records that a column divides into splits. They are read as one, as `datasets` reads them."""
+    for dataset in repository.datasets:
+        if len(dataset.splits) == 1:
+            (split,) = dataset.splits.values()
+            if names := divide_by_column(split.files, None):
+                detail = f"a column names the splits {listed(sorted(filter(None, names)))}, which were not compared"
+                yield of_subset(finding(Status.WARN, detail), dataset.subset, repository)
 
 
 def _why_nothing_is_compared(repository: Repository) -> str:

@@ -44,7 +44,9 @@ class _Shortcut(NamedTuple):
 def answer_balance(dataset: Dataset) -> Check:
     """Check that no position, length or label gives the right answer away."""
     items = [row.item for row in dataset.test_rows]
-    shortcuts = [*_shortcuts_among_choices(items), *_shortcuts_among_labels(items)]
+    # Where the right choice has a column of its own, as in GPQA, the file gives the choices no order.
+    in_order = [row.item for row in dataset.test_rows if row.fields.answer not in row.fields.choices]
+    shortcuts = [*_shortcuts_by_position(in_order), *_shortcuts_by_length(items), *_shortcuts_among_labels(items)]
     if not shortcuts:
         return skipped("the answers are neither choices nor a few labels")
     allowed_share = dataset.config.thresholds.shortcut
@@ -64,26 +66,35 @@ def answer_balance(dataset: Dataset) -> Check:
     )
 
 
-def _shortcuts_among_choices(items: list[Item]) -> Iterator[_Shortcut]:
+def _shortcuts_by_position(items: list[Item]) -> Iterator[_Shortcut]:
     multiple_choice = [item for item in items if item.label]
     if not multiple_choice:
         return
-    right_by_chance = sum(1 / len(item.choices) for item in multiple_choice)
     commonest_letter, uses = Counter(item.label for item in multiple_choice).most_common(1)[0]
     yield _Shortcut(
         kind="position",
         description=f"always choosing position {commonest_letter}",
         right_answers=uses,
-        right_by_chance=right_by_chance,
+        right_by_chance=_right_by_chance(multiple_choice),
         items=len(multiple_choice),
     )
+
+
+def _shortcuts_by_length(items: list[Item]) -> Iterator[_Shortcut]:
+    multiple_choice = [item for item in items if item.label]
+    if not multiple_choice:
+        return
     yield _Shortcut(
         kind="length",
         description="always taking the longest choice",
         right_answers=sum(map(_chance_that_longest_is_right, multiple_choice)),
-        right_by_chance=right_by_chance,
+        right_by_chance=_right_by_chance(multiple_choice),
         items=len(multiple_choice),
     )
+
+
+def _right_by_chance(items: list[Item]) -> float:
+    return sum(1 / len(item.choices) for item in items)
 
 
 def _chance_that_longest_is_right(item: Item) -> float:
