@@ -7,7 +7,6 @@ import pytest
 
 import integrity
 from integrity.errors import InputError
-from integrity.findings.results import key_of
 from tests.end_to_end.test_check import checks_of
 from tests.release.made_up import as_table, configs, header_of, items, lettered, records_of, repository, snapshot
 
@@ -181,14 +180,17 @@ def test_splits_in_a_column_are_said_to_be_uncompared(tmp_path):
 
 def test_an_unnamed_file_is_checked_as_a_test_split_and_keeps_its_baseline(tmp_path):
     records = [record | {"answer": "A"} for record in lettered(40)]
-    records[1]["id"] = records[0]["id"]
+    records[1] = records[0] | {"answer": "B"}
     named = checks_of(repository(tmp_path / "named", {"test.jsonl": records}))
     quiz = repository(tmp_path / "quiz", {"questions.jsonl": records})
     assert {name: check.status for name, check in checks_of(quiz).items()} == {
         name: check.status for name, check in named.items()
     }
 
-    earlier = {"checks": [{"id": "unique-ids", "findings": [{"key": key_of(("data", records[0]["id"], 2))}]}]}
-    repository(tmp_path, {"earlier.json": json.dumps(earlier)})
-    checked = integrity.check(quiz, baseline=tmp_path / "earlier.json")
-    assert [each.known for check in checked.checks if check.id == "unique-ids" for each in check.findings] == [True]
+    # A single file's split is still called `data`, so its baseline has the keys that a folder's once had.
+    earlier = integrity.check(quiz / "questions.jsonl")
+    assert earlier.splits == {"data": 40}
+    checks = [{"id": check.id, "findings": [{"key": each.key} for each in check.findings]} for check in earlier.checks]
+    repository(tmp_path, {"earlier.json": json.dumps({"checks": checks})})
+    assert not integrity.check(quiz).passed
+    assert integrity.check(quiz, baseline=tmp_path / "earlier.json").passed

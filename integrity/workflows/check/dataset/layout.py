@@ -24,7 +24,7 @@ from integrity.workflows.check.dataset.media import has_media_suffix
 
 DEFAULT_SUBSET = "default"
 _UNNAMED_SPLIT = "train"
-SPLIT_OF_A_LONE_FILE = "data"
+_SPLIT_OF_A_LONE_FILE = "data"
 _NOTES = re.compile(r"(readme|licen[cs]e|notice|citation|changelog|requirements|metadata)\b.*", re.IGNORECASE)
 _NOTES_IN_ANY_FOLDER = re.compile(r"(croissant.*|metadata|.*baseline.*)\.json", re.IGNORECASE)
 LISTS_OF_MEDIA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")  # They hold the records of an image folder.
@@ -51,7 +51,7 @@ def read_layout(path: Path, subsets: Sequence[str] = ()) -> Layout:
     unread: list[Path] = []
     if not path.is_dir():
         named = splits_by_keyword(path.parent, [path], str.lower)
-        configurations = [_only_configuration({next(reversed(named), SPLIT_OF_A_LONE_FILE): [path]})]
+        configurations = [_only_configuration({next(reversed(named), _SPLIT_OF_A_LONE_FILE): [path]})]
     elif declaration := read_declaration(path, warnings, name_if_lacking=DEFAULT_SUBSET):
         configurations = declared_configurations(declaration, lambda folder: _splits_in(folder, warnings))
         unread = _left_out(path, configurations, candidates=[])

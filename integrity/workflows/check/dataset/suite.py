@@ -26,7 +26,7 @@ from integrity.workflows.check.dataset.checks import (
     structure,
 )
 from integrity.workflows.check.dataset.contents import Dataset, Repository
-from integrity.workflows.check.dataset.layout import SPLIT_OF_A_LONE_FILE
+from integrity.workflows.check.dataset.former_keys import renamed_findings
 from integrity.workflows.check.dataset.reading import open_repository
 from integrity.workflows.check.dataset.subsets import merged
 
@@ -119,7 +119,7 @@ def check_repository(
     results = {check_id: run_check(repository) for check_id, run_check in CHECKS.items()}
     results |= {"overlap": exposure.overlap(repository, audit), "cutoff": cutoff}
 
-    known = {*known, *_renamed_findings(repository, known)}
+    known = {*known, *renamed_findings(repository, known)}
     checks = [
         gate.settled(dataclasses.replace(result, id=check_id), repository.config, known)
         for check_id, result in results.items()
@@ -138,16 +138,6 @@ def check_repository(
             for dataset in repository.datasets
         },
     )
-
-
-def _renamed_findings(repository: Repository, known: gate.Baseline) -> Iterator[tuple[str, str]]:
-    """Yield the present keys of the findings that a baseline has from when a folder's unnamed split was `data`."""
-    for dataset in repository.datasets:
-        if known and len(dataset.splits) == 1:
-            former = structure.unique_ids(dataset, SPLIT_OF_A_LONE_FILE).findings
-            for then, now in zip(former, structure.unique_ids(dataset).findings, strict=True):
-                if ("unique-ids", then.key) in known:
-                    yield "unique-ids", now.key
 
 
 def _sizes_of_splits(repository: Repository) -> dict[str, int]:

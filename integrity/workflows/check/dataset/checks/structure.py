@@ -86,8 +86,8 @@ def _schema_findings(dataset: Dataset) -> Iterator[Finding]:
             yield finding_at(Status.FAIL, detail, list(row_by_type.values()))
 
 
-def unique_ids(dataset: Dataset, split_in_keys: str | None = None) -> Check:
-    """Check that no id is empty, or is used twice in a split. The findings' keys may call the split otherwise."""
+def unique_ids(dataset: Dataset) -> Check:
+    """Check that no id is empty, or is used twice in a split."""
     first_row: dict[tuple[str, str], Row] = {}
     faulty_rows: dict[tuple[str, str], list[Row]] = {}
     for row in dataset.rows:
@@ -110,7 +110,7 @@ def unique_ids(dataset: Dataset, split_in_keys: str | None = None) -> Check:
             Status.FAIL,
             f"the id {item_id!r} is used {len(rows)} times" if item_id else "the id is empty",
             rows=rows,
-            about=(split_in_keys if split_in_keys and scope in dataset.splits else scope, item_id, len(rows)),
+            about=(scope, item_id, len(rows)),
         )
         for (scope, item_id), rows in faulty_rows.items()
     ]
