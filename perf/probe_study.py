@@ -1,6 +1,6 @@
 """Measures the power and the false alarms of `probe`, on the model that probe_planting.py has tuned.
 
-    python perf/probe_study.py FOLDER [--study power|false-alarms] [--copies N]... [--format NAME]...
+    python perf/probe_study.py FOLDER [--study power|false-alarms|other-items] [--copies N]... [--format NAME]...
 
 It exits with 1 if 200 items that were seen four times are `seen` in fewer than 9 of 10 samples, or if a test gives more
 than 16 false alarms in 200. The model's calls are saved, so the samples of one pool share their scores.
@@ -35,6 +35,7 @@ RUN_ITEMS = 5  # A sample takes whole runs of neighbours, which are the shards o
 POOL_ITEMS = 250  # Only so many of each kind are scored, for their cost.
 NULL_DRAWS = 200
 MOST_FALSE_ALARMS = 16
+OTHER_ITEMS = 2000
 
 
 def material_of(items, held_out=None):
@@ -109,27 +110,35 @@ def false_alarms(model):
     for test, times in alarms.items():
         print(f"{test}: {times} false alarms in {NULL_DRAWS}")
     print(f"The guard of held-out withheld {splits[ProbeVerdict.NOT_APPLICABLE]} verdicts.", flush=True)
-    for size in (SMALL_SAMPLE_ITEMS, POOL_ITEMS, len(unseen)):
-        results = [examine(material_of(unseen[start : start + size]), model) for start in range(0, len(unseen), size)]
+    return max(alarms.values()) <= MOST_FALSE_ALARMS
+
+
+def other_items(model):
+    """Give the default verdict on disjoint samples of unseen items. A bias would show most in the large ones."""
+    unseen = pools()[0][:OTHER_ITEMS]
+    for size in (SMALL_SAMPLE_ITEMS, LARGE_SAMPLE_ITEMS, len(unseen) // 2):
+        samples = [material_of(unseen[start : start + size]) for start in range(0, len(unseen), size)]
+        results = [examine(sample, model) for sample in samples]
         seen = sum(result.verdict == ProbeVerdict.SEEN for result in results)
         least_p = min((probe.p_adjusted for result in results for probe in result.probes if probe.p), default=1)
         print(f"{seen} of {len(results)} disjoint samples of {size} are seen; the least p is {least_p:.2g}", flush=True)
-    return max(alarms.values()) <= MOST_FALSE_ALARMS
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="the tuned model")
-    parser.add_argument("--study", choices=["power", "false-alarms"], help="only this one")
+    parser.add_argument("--study", choices=["power", "false-alarms", "other-items"], help="only this one")
     parser.add_argument("--copies", type=int, action="append", help="only these rows of the table of power")
     parser.add_argument("--format", choices=FORMATS, action="append", help="likewise")
     arguments = parser.parse_args()
     model = SavedModel(LocalModel(arguments.folder))
     are_met = []
-    if arguments.study != "false-alarms":
+    if arguments.study in (None, "power"):
         are_met.append(power(model, arguments.copies or [0, *ITEMS_BY_COPIES], arguments.format or FORMATS))
-    if arguments.study != "power":
+    if arguments.study in (None, "false-alarms"):
         are_met.append(false_alarms(model))
+    if arguments.study in (None, "other-items"):
+        other_items(model)
     print(f"That took {time.process_time():.0f} processor seconds, and {model.calls_made:,} new calls.")
     return int(not all(are_met))
 
