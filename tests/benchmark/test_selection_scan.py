@@ -35,8 +35,7 @@ def scan(benchmark, output=None, **flags):
 
 def verdicts_of_scored(audit, ids, benchmark=None):
     listed = slices.from_audit(audit, benchmark, None, Remarks())
-    verdicts, _ = slices.for_scored_items(listed, Side("scores", ids), ids, Remarks())
-    return verdicts
+    return slices.for_scored_items(listed, Side("scores", ids), ids, Remarks()).verdicts
 
 
 def test_a_leak_of_the_labelled_split_fails_the_gate(tmp_path):

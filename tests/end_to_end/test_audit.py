@@ -54,7 +54,7 @@ def test_a_matchs_verdict_follows_the_threshold_and_is_not_stored():
     audit = integrity.scan(ITEMS, [LEAK, " ".join(words)])
     assert audit.matches["verdict"].to_pylist() == ["contaminated", "contaminated"]
     assert integrity.review(audit, threshold=1).matches["verdict"].to_pylist() == ["contaminated", "suspect"]
-    assert audit.matches.column_names == [*tables.read(audit.path, "matches").column_names, "verdict"]
+    assert audit.matches.column_names == [*tables.read(audit.path, "matches").column_names, "verdict", "decision"]
 
 
 def test_a_review_keeps_the_method_that_the_audit_was_made_with(audit):
