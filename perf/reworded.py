@@ -1,58 +1,48 @@
-"""Chooses the similarity for `scan --reworded` on GSM8K's even items, and reports how it does on the odd ones.
+"""Measures how many restated items `scan --reworded` finds, and how many absent ones it flags.
 
-    python perf/reworded.py GSM8K_TEST REWORDED_CORPUS GSM8K_TRAIN
+    python perf/reworded.py BENCHMARK COPIES OTHER_TEXT... [--seed N] [--embedding-model NAME]
 
-REWORDED_CORPUS holds a rewording of each test item, and the training split stands for unrelated text on the same
-subjects. The default model is downloaded. An item counts as flagged whenever it is not clean.
+COPIES is JSON Lines, in which the `text` of each row restates the benchmark's item of that row, or is empty. A seeded
+half of them is scanned together with OTHER_TEXT, which should be on the same subjects. An item counts as flagged if it
+is contaminated or suspect. The weights were fitted to even items, so the odd ones are given by themselves.
 """
 
 import argparse
-import sys
-import time
-
-import numpy as np
+import json
+import random
+import tempfile
+from pathlib import Path
 
 import integrity
-from integrity.workflows.scan.request import DEFAULT_SIMILARITY
-
-THRESHOLDS = np.arange(50, 100) / 100
-MOST_FALSE_FLAGS = 0.01
-LEAST_RECALL = 0.85
-
-
-def similarities(benchmark, corpus):
-    """Each item's highest similarity. It is infinite where the usual matcher flags the item anyway."""
-    started = time.perf_counter()
-    items = integrity.scan(benchmark, corpus, reworded=True, similarity=float(THRESHOLDS[0])).items.to_pylist()
-    print(f"{corpus}: {time.perf_counter() - started:.0f} s")
-    return np.array([np.inf if is_flagged_by_the_matcher(item) else item["score"] for item in items])
-
-
-def is_flagged_by_the_matcher(item):
-    return item["verdict"] != "clean" and "reworded" not in (item["reason"] or "")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("benchmark", "reworded_corpus", "unrelated_corpus"):
-        parser.add_argument(name)
-    paths = parser.parse_args()
-    reworded = similarities(paths.benchmark, paths.reworded_corpus)
-    unrelated = similarities(paths.benchmark, paths.unrelated_corpus)
+    parser.add_argument("benchmark")
+    parser.add_argument("copies", type=Path)
+    parser.add_argument("other_text", nargs="+")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--embedding-model")
+    arguments = parser.parse_args()
 
-    def rates_on_odd_items(threshold):
-        return np.mean(reworded[1::2] >= threshold), np.mean(unrelated[1::2] >= threshold)
+    copies = arguments.copies.read_bytes().splitlines(keepends=True)
+    copied = [row for row, line in enumerate(copies) if (json.loads(line)["text"] or "").strip()]
+    planted = set(random.Random(arguments.seed).sample(copied, len(copied) // 2))
+    with tempfile.TemporaryDirectory() as scratch:
+        planted_file = Path(scratch, "planted.jsonl")
+        planted_file.write_bytes(b"".join(copies[row] for row in sorted(planted)))
+        corpora = [planted_file, *arguments.other_text]
+        audit = integrity.scan(arguments.benchmark, corpora, reworded=True, embedding_model=arguments.embedding_model)
+        verdicts = audit.items["verdict"].to_pylist()
 
-    chosen = next(threshold for threshold in THRESHOLDS if np.mean(unrelated[::2] >= threshold) <= MOST_FALSE_FLAGS)
-    print(f"the lowest threshold that flags at most 1% of the even items: {chosen}; the default: {DEFAULT_SIMILARITY}")
-    for threshold in sorted({chosen, DEFAULT_SIMILARITY}):
-        recall, false_flags = rates_on_odd_items(threshold)
+    flagged = {row for row, verdict in enumerate(verdicts) if verdict in ("contaminated", "suspect")}
+    for name, first in (("even", 0), ("odd", 1)):
+        rows = set(range(first, len(verdicts), 2))
+        present, absent = rows & planted, rows - planted
         print(
-            f"at {threshold}, odd items: {recall:.1%} of the rewordings found, {false_flags:.2%} flagged against the "
-            "training split"
+            f"{name} items: {len(present & flagged)} of {len(present)} planted ones found, "
+            f"{len(absent & flagged)} of {len(absent)} absent ones flagged"
         )
-    recall, false_flags = rates_on_odd_items(DEFAULT_SIMILARITY)
-    sys.exit(int(recall < LEAST_RECALL or false_flags > MOST_FALSE_FLAGS))
 
 
 if __name__ == "__main__":

@@ -200,7 +200,7 @@ class BaselineEntry(msgspec.Struct, frozen=True):
     caveats: list[str] = []
 
 
-REWORDINGS_PER_ITEM = 6  # the most distinct texts that are compared with an item, and so the most that are found
+REWORDINGS_PER_ITEM = 8  # the most distinct texts that are compared with an item, and so the most that are found
 PLACES_PER_REWORDING = 8  # the most places that are kept of one such text
 
 

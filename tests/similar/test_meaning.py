@@ -5,8 +5,9 @@ import pytest
 from scipy import sparse
 
 from integrity.benchmark.item import Item
+from integrity.similar.meaning.alignments import alignment
 from integrity.similar.meaning.changes import describe_change
-from integrity.similar.meaning.evidence import is_copied, text_evidence
+from integrity.similar.meaning.evidence import can_be_reworded, is_copied, text_evidence
 from integrity.similar.meaning.numbers import numbers_in_digits, numbers_in_words
 from integrity.similar.meaning.odds import log_odds
 from integrity.similar.meaning.overlaps import ViewWeights, best_views, rows_of
@@ -108,16 +109,44 @@ def test_passages_are_sentences_lines_paragraphs_and_windows():
     assert "".join(text[start:end] for start, end in sentences).replace(" ", "") == "".join(text.split())
 
 
+def test_one_missing_word_spoils_the_alignment_unless_it_says_little():
+    view, without_the_first = np.eye(50)[:5], np.eye(50)[[4, 3, 2, 1, 9]]
+    assert alignment(view, np.ones(5), view[::-1]) == pytest.approx(1)
+    assert alignment(view, np.ones(5), without_the_first) < 0.3
+    assert alignment(view, np.array([0.01, 1, 1, 1, 1]), without_the_first) > 0.9
+
+
+def test_a_bare_sum_has_no_rewording():
+    assert [can_be_reworded(view) for view in views_of([Item("a", "25 * 5 ="), Item("b", "五乘以几?")])] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "passage", "only_tells"),
+    [
+        ("The estuary's ferry leaves at", "The boat over the estuary goes at six.", True),
+        ("The estuary's ferry leaves at", "The time when the boat goes is:", False),
+        ("When does the ferry leave?", "The ferry leaves at six", True),
+        ("Find the ferry's time.", "Say when the ferry leaves.", False),
+    ],
+)
+def test_a_stated_fact_is_told_from_a_problem(question, passage, only_tells):
+    item = Item("a", question)
+    assert text_evidence(item, views_of([item])[0], passage, 0.5).only_tells == only_tells
+
+
 def odds_of(question, passage, corpus_bytes):
     item = Item("a", question)
-    return log_odds(text_evidence(item, views_of([item])[0], passage, 0.6), 0.93, [0.7], corpus_bytes)
+    return log_odds(text_evidence(item, views_of([item])[0], passage, 0.6), corpus_bytes, [0.93, 0.7], 0.5)
 
 
 def test_a_larger_corpus_asks_for_more_and_shared_numbers_give_it():
     bird = "What migrating bird makes a nest that hangs, of spider silk and lichen, in birch woods of the north?"
     assert odds_of(ABSENT, bird, 100) == odds_of(ABSENT, bird, 10**6)
     assert odds_of(ABSENT, bird, 5 * 10**6) - odds_of(ABSENT, bird, 5 * 10**7) == pytest.approx(np.log(10))
-    assert odds_of(LEAK, REWORDED, 10**9) > 0 > odds_of(ABSENT, bird, 10**9)
+    assert odds_of(LEAK, REWORDED, 10**11) > 0 > odds_of(ABSENT, bird, 10**11)
 
 
 @pytest.mark.parametrize("view_count", [2, 100])

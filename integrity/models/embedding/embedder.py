@@ -38,9 +38,11 @@ class Embedder:
             self._tokenizer = build_runtime(self.tokenizer_definition, self._recipe.most_tokens)
         except Exception as error:  # the library has no base class for its errors
             raise files.error(f"cannot be loaded ({error}). Fetch it again.") from None
-        # The prompt's tokens are those with which every text begins, and so without one that closes the text.
-        beginnings = zip(self._tokenise(""), self._tokenise("a"), strict=False)
-        self._prompt_tokens = sum(bare == followed for bare, followed in beginnings) if self._recipe.prompt else 0
+        # Every text has the same tokens before it, the prompt's among them, and the same ones after it.
+        bare = self._tokenise("")
+        self._opening_tokens = sum(a == b for a, b in zip(bare, self._tokenise("a"), strict=False))
+        self._closing_tokens = len(bare) - self._opening_tokens
+        self._prompt_tokens = self._opening_tokens if self._recipe.prompt else 0
 
     @functools.cached_property
     def identity(self) -> str:
@@ -55,31 +57,42 @@ class Embedder:
         return getattr(self._runtime, "input_table", lambda: None)()
 
     def embed(self, texts: Sequence[str], advance: Callable[[int], None] = lambda characters: None) -> NDArray[Any]:
-        """A unit vector for each text. `advance` is told the number of characters in each batch that is done."""
-        token_ids = [self._tokenise(text) or [0] for text in texts]
-        # Texts of like length share a batch, so that little of it is padding.
-        waiting = sorted(range(len(texts)), key=lambda position: len(token_ids[position]))
-        vectors: dict[int, Any] = {}
-        while waiting:
-            size = max(1, self._runtime.batch_tokens // len(token_ids[waiting[-1]]))
-            waiting, batch = waiting[:-size], waiting[-size:]
-            vectors.update(zip(batch, self._embed_batch([token_ids[position] for position in batch]), strict=True))
-            advance(sum(len(texts[position]) for position in batch))
+        """A unit vector for each text. `advance` is told the number of characters in each text that is done."""
+        vectors = {}
+        for position, _, states in self._run(texts):
+            has_pooled_itself = states.ndim == 1
+            vectors[position] = states if has_pooled_itself else self._recipe.vector(states, self._prompt_tokens)
+            advance(len(texts[position]))
         return np.array([unit_length(vectors[position]) for position in range(len(texts))])
+
+    def token_states(self, texts: Sequence[str]) -> list[tuple[list[int], Any]]:
+        """The ids of each text's own tokens, and the last layer's state for each of them."""
+        found = {}
+        for position, ids, states in self._run(texts):
+            own = slice(self._opening_tokens, len(ids) - self._closing_tokens)
+            found[position] = ids[own], states[own]
+        return [found[position] for position in range(len(texts))]
+
+    def _run(self, texts: Sequence[str]) -> Iterator[tuple[int, list[int], Any]]:
+        """Yield each text's position, tokens and states. Texts of like length share a batch, to spare padding."""
+        token_ids = [self._tokenise(text) or [0] for text in texts]
+        waiting = sorted(range(len(texts)), key=lambda position: len(token_ids[position]))
+        while waiting:
+            longest = len(token_ids[waiting[-1]])
+            size = max(1, self._runtime.batch_tokens // longest)
+            waiting, batch = waiting[:-size], waiting[-size:]
+            padded_ids = np.zeros((len(batch), longest), np.int64)
+            mask = np.zeros_like(padded_ids)
+            for row, position in enumerate(batch):
+                padded_ids[row, : len(token_ids[position])] = token_ids[position]
+                mask[row, : len(token_ids[position])] = 1
+            for position, states in zip(batch, self._runtime.states(padded_ids, mask), strict=True):
+                ids = token_ids[position]
+                yield position, ids, states if states.ndim == 1 else states[: len(ids)]
 
     def _tokenise(self, text: str) -> list[int]:
         text = self._recipe.prompt + printable(text)
         return list(self._tokenizer.encode(text.lower() if self._recipe.lowers_case else text).ids)
-
-    def _embed_batch(self, token_ids: list[list[int]]) -> Iterator[Any]:
-        padded_ids = np.zeros((len(token_ids), max(map(len, token_ids))), np.int64)
-        mask = np.zeros_like(padded_ids)
-        for row, ids in enumerate(token_ids):
-            padded_ids[row, : len(ids)] = ids
-            mask[row, : len(ids)] = 1
-        for ids, states in zip(token_ids, self._runtime.states(padded_ids, mask), strict=True):
-            has_pooled_itself = states.ndim == 1
-            yield states if has_pooled_itself else self._recipe.vector(states[: len(ids)], self._prompt_tokens)
 
 
 def _load_runtime(files: ModelFiles, *, prefers_onnx: bool) -> Runtime:

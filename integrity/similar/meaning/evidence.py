@@ -1,8 +1,7 @@
-"""What speaks for and against a passage being an item's own problem, and not another on the same subject."""
+"""What the two texts say for and against a passage being an item's own problem, and not another on its subject."""
 
 import math
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from integrity.benchmark.item import Item
@@ -10,11 +9,10 @@ from integrity.similar.meaning.changes import Change, change_between
 from integrity.similar.meaning.numbers import numbers_in_digits, numbers_in_words
 from integrity.similar.meaning.views import View, is_code
 
-COMPARED_RIVALS = 3
-_ABSENT_RIVAL_COSINE = 0.7  # about that of a usual rival; it stands in for those that a small benchmark lacks
-_AMPLE_LEAD = 0.1  # A greater lead over the rivals says no more.
-_COSINE_CEILING = 1.05
+_FEWEST_LETTERS = 8  # in bytes. A bare sum, such as "25 * 5 =", has no other wording.
 _SMOOTHING_NUMBERS = 0.5  # added to a count of numbers, so that one of one says less than five of five
+_SMALL_NUMBERS = frozenset(map(str, range(13)))  # Most problems have some of these, so each counts half.
+_FULL_STOP = re.compile(r"\.(\s|$)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _QUESTION_MARK = re.compile(r"[?？؟]")
 _QUESTION_WORD = re.compile(r"\b(who|whom|whose|what|which|when|where|why|how)\b", re.IGNORECASE)
@@ -25,22 +23,17 @@ class TextEvidence(NamedTuple):
 
     overlap: float  # the shortlist's
     is_translated: float
-    lost_numbers: float  # the share of the question's that a passage in its language lacks
-    new_numbers: float  # the share of such a passage's that the item has nowhere
+    lost_numbers: float  # the share of the question's that the passage lacks
+    new_numbers: float  # the share of the passage's that the item has nowhere, if both are in one language
     changed_numbers: float  # in any language, the geometric mean of those two shares
-    translated_numbers: float  # the logarithm of 1 + the number that a translation shares
-    is_stem_alone: float
+    translated_numbers: float  # the logarithm of 1 + the count of those that a translation shares
+    intact_numbers: float  # the count of shared numbers, if none is lost or changed
     shortfall: float  # the logarithm of how many times shorter than the view the passage is
-    only_tells: float  # whether the item asks a question, and a passage in its language asks none
-    intact_numbers: float  # how many numbers they share, if none is lost or changed
+    only_tells: float  # whether the item asks or leaves a gap, and a passage in its language only states something
 
 
-class ModelEvidence(NamedTuple):
-    """What the cosines of the embeddings say."""
-
-    closeness: float  # grows ever faster as the cosine nears 1
-    lead: float  # over the mean of the rivals
-    lag: float  # behind the best rival, whose problem the passage would then be
+def can_be_reworded(view: View) -> bool:
+    return len("".join(filter(str.isalpha, view.text)).encode()) >= _FEWEST_LETTERS
 
 
 def is_copied(item: Item, view: View, passage: str) -> bool:
@@ -57,27 +50,17 @@ def text_evidence(item: Item, view: View, passage: str, overlap: float) -> TextE
     return TextEvidence(
         overlap=overlap,
         is_translated=is_translated,
-        lost_numbers=0 if is_translated else lost,
+        lost_numbers=lost,
         new_numbers=0 if is_translated else new,
         changed_numbers=changed,
         translated_numbers=math.log1p(shared) if is_translated else 0,
-        is_stem_alone=view.text == view.stem,
+        intact_numbers=0 if lost or changed else shared,
         shortfall=max(0, math.log(_size(view.text) / _size(passage))),
-        only_tells=is_prose and not is_translated and _asks(view.stem) and not _asks(passage),
-        intact_numbers=0 if changed or (lost and not is_translated) else shared,
+        only_tells=is_prose and not is_translated and _only_tells(view.stem, passage.rstrip()),
     )
 
 
-def model_evidence(cosine: float, rival_cosines: Sequence[float]) -> ModelEvidence:
-    rivals = [*rival_cosines, *[_ABSENT_RIVAL_COSINE] * COMPARED_RIVALS][:COMPARED_RIVALS]
-    return ModelEvidence(
-        closeness=-math.log(_COSINE_CEILING - cosine),
-        lead=min(_AMPLE_LEAD, cosine - sum(rivals) / len(rivals)),
-        lag=max(0, max(rival_cosines, default=0) - cosine),
-    )
-
-
-def _compare_numbers(item: Item, view: View, passage: str) -> tuple[float, float, float, int]:
+def _compare_numbers(item: Item, view: View, passage: str) -> tuple[float, float, float, float]:
     """Return the shares of lost, of new and of changed numbers, and the count of those that are shared."""
     posed = view.text if item.context else view.stem
     whole_item = " ; ".join(
@@ -90,7 +73,7 @@ def _compare_numbers(item: Item, view: View, passage: str) -> tuple[float, float
     # A number that is spelled out is easily reworded, so its loss counts only beside a new one.
     changed = math.sqrt(new * _share_missing(posed_numbers, passage_numbers))
     shared = (posed_digits & passage_numbers) | (passage_digits & posed_numbers)
-    return _share_missing(posed_digits, passage_numbers), new, changed, len(shared)
+    return _share_missing(posed_digits, passage_numbers), new, changed, len(shared) - len(shared & _SMALL_NUMBERS) / 2
 
 
 def _share_missing(numbers: set[str], others: set[str]) -> float:
@@ -104,6 +87,13 @@ def _letters(text: str) -> str:
 def _size(text: str) -> int:
     """Count the bytes of a text's letters and digits. Chinese says about as much in so many bytes as English does."""
     return 1 + len(_letters(text).encode())
+
+
+def _only_tells(stem: str, passage: str) -> bool:
+    if _asks(passage) or passage.endswith(":"):
+        return False
+    leaves_a_gap = stem[-1:].isalnum()
+    return _asks(stem) or (leaves_a_gap and bool(_FULL_STOP.search(passage)))
 
 
 def _asks(text: str) -> bool:

@@ -23,7 +23,8 @@ from integrity.similar.meaning.views import View, is_code
 _RIVALS = 6
 _ITEMS_PER_PASSAGE = 3
 _RIVALS_SMOOTHING = 0.15  # added to the rivals' overlap, which divides the score
-_LOWEST_SCORE = 0.05
+_FOREIGN_BONUS = 0.3  # for a passage that has no token of any view, since links are weaker than the tokens themselves
+_LOWEST_SCORE = 0.12
 
 _NUMBERS_WEIGHT = 0.35  # of the numbers' cosine, beside the tokens' 1
 _NUMBERS_WEIGHT_IN_CODE = 0.14  # A rewritten function often has other examples.
@@ -47,6 +48,7 @@ class Shortlister:
         wanted = np.unique(view_terms[:, :tokens].indices)
         self._squared_links = lexicon.links_to(wanted).power(2)
         self._wanted_masses = terms.masses[wanted]
+        self._is_unseen = (view_terms.getnnz(axis=0) == 0).astype(np.float32)
 
         view_tokens, view_numbers = view_terms[:, wanted], view_terms[:, tokens:]
         token_scales = 1 / np.sqrt(view_tokens @ self._wanted_masses + _SMOOTHING_TOKENS)
@@ -91,7 +93,7 @@ class Shortlister:
         sentence_terms = self._terms.of(sentence_texts)
         passage_terms = _sum_of_rows(sentence_terms, passages[:, 3:])
         views, overlaps = best_views(self._vectors(passage_terms), self._weights, 1 + _RIVALS)
-        yield from self._candidates(passages[:, :3], views, overlaps, passage_terms.getnnz(axis=1))
+        yield from self._candidates(passages[:, :3], views, overlaps, passage_terms)
 
     def _vectors(self, passage_terms: Any) -> Any:
         """Return for each passage how well it stands for each of the views' tokens and numbers, over its length."""
@@ -107,7 +109,9 @@ class Shortlister:
         numbers.data /= np.repeat(number_norms, np.diff(numbers.indptr))
         return sparse.hstack([linked, numbers], "csr")
 
-    def _candidates(self, passages: Any, views: Any, overlaps: Any, sizes: Any) -> Iterator[Candidate]:
+    def _candidates(self, passages: Any, views: Any, overlaps: Any, passage_terms: Any) -> Iterator[Candidate]:
+        sizes = passage_terms.getnnz(axis=1)
+        unseen_shares = (passage_terms @ self._is_unseen) / np.maximum(1, sizes)
         rows, ranks = np.nonzero(overlaps[:, :_ITEMS_PER_PASSAGE] > 0)
         if not len(rows):
             return
@@ -115,7 +119,7 @@ class Shortlister:
         rivals = (overlaps[rows].sum(axis=1) - own) / _RIVALS
         # A scrap of text overlaps well with some view by chance, but it cannot hold a long one.
         own *= np.sqrt(np.minimum(1, sizes[rows] / np.maximum(1, self._view_sizes[views[rows, ranks]])))
-        scores = (own - rivals) / (rivals + _RIVALS_SMOOTHING)
+        scores = (own - rivals) / (rivals + _RIVALS_SMOOTHING) + _FOREIGN_BONUS * unseen_shares[rows] ** 2
         pairs = self._problems[views[rows, ranks]] * (passages[:, 0].max() + 1) + passages[rows, 0]
         order = np.lexsort((-own, pairs))
         best = order[np.unique(pairs[order], return_index=True)[1]]

@@ -1,11 +1,12 @@
 """The default search of `--reworded`: a shortlist that needs no shared words, and a calibrated verdict."""
 
 import contextlib
+import gc
 import itertools
 import logging
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,11 +19,12 @@ from integrity.models.embedding import Embedder
 from integrity.native.cache import source_digest
 from integrity.progress import tracked
 from integrity.run.journal import Journal, key_of
+from integrity.similar.meaning.alignments import Alignments
 from integrity.similar.meaning.changes import describe_change
 from integrity.similar.meaning.cosines import Cosines, Pair
-from integrity.similar.meaning.evidence import COMPARED_RIVALS, TextEvidence, is_copied, text_evidence
+from integrity.similar.meaning.evidence import TextEvidence, can_be_reworded, is_copied, text_evidence
 from integrity.similar.meaning.lexicon import Lexicon, scripts_of
-from integrity.similar.meaning.odds import is_worth_embedding, log_odds
+from integrity.similar.meaning.odds import COMPARED_RIVALS, log_odds
 from integrity.similar.meaning.shortlist import Shortlister
 from integrity.similar.meaning.terms import Terms
 from integrity.similar.meaning.views import views_of
@@ -39,7 +41,7 @@ _PAIRS_PER_STEP = 128  # These are embedded together, and then saved.
 
 
 class _Examined(NamedTuple):
-    """A shortlisted passage that the model is to look at."""
+    """A shortlisted passage, and what can be told of it without the model."""
 
     passage: Passage
     evidence: TextEvidence
@@ -71,6 +73,7 @@ class SearchByMeaning:
         table, tokenizer = self._embedder.input_table(), self._embedder.tokenizer_definition
         scripts = scripts_of(self._embedder.vocabulary())
         self._loaded = None  # Every forked worker would carry the model along.
+        gc.collect()
         return Shortlister(self._views, Terms(self._views, tokenizer, scripts), Lexicon(table, scripts))
 
     def log_forecast(self, pieces: Sequence[Piece], workers: int) -> None:
@@ -82,39 +85,47 @@ class SearchByMeaning:
 
     def find(self, shortlist: Mapping[int, list[Passage]], flagged: Container[int], text_bytes: int) -> list[Rewording]:
         passages = itertools.chain.from_iterable(shortlist[item] for item in sorted(shortlist))
-        examined = list(self._worth_embedding(passages, text_bytes))
-        cosines = self._cosines(list(dict.fromkeys(each.pair for each in examined)))
-        rewordings = []
-        for passage, evidence, pair in examined:
-            cosine, *rival_cosines = cosines[pair]
-            if log_odds(evidence, cosine, rival_cosines, text_bytes) >= 0:
-                rewordings.append(Rewording(passage, cosine, describe_change(pair.views[0], pair.passage)))
-        return rewordings
+        # Each step costs more for a pair than the one before, and looks only at the pairs that could still pass.
+        left = [each for each in self._examine(passages) if log_odds(each.evidence, text_bytes) >= 0]
+        with contextlib.closing(Journal(self._journal_path)) as journal:
+            used_keys: list[str] = []
+            cosines = self._measure(Cosines, "Comparing meanings", left, journal, used_keys)
+            left = [each for each in left if log_odds(each.evidence, text_bytes, cosines[each.pair]) >= 0]
+            alignments = self._measure(Alignments, "Comparing word by word", left, journal, used_keys)
+            journal.keep_only(used_keys)
+        return [
+            Rewording(passage, cosines[pair][0], describe_change(pair.views[0], pair.passage))
+            for passage, evidence, pair in left
+            if log_odds(evidence, text_bytes, cosines[pair], alignments[pair]) >= 0
+        ]
 
-    def _worth_embedding(self, passages: Iterator[Passage], text_bytes: int) -> Iterator[_Examined]:
+    def _examine(self, passages: Iterator[Passage]) -> Iterator[_Examined]:
         for passage in passages:
             item, standing = self._items[passage.item], passage.standing
             view = self._views[standing.view]
-            if is_copied(item, view, passage.text):
-                continue
-            evidence = text_evidence(item, view, passage.text, standing.overlap)
-            if is_worth_embedding(evidence, text_bytes):
+            if can_be_reworded(view) and not is_copied(item, view, passage.text):
                 rivals = [self._views[rival].text for rival in standing.rivals[:COMPARED_RIVALS]]
+                evidence = text_evidence(item, view, passage.text, standing.overlap)
                 yield _Examined(passage, evidence, Pair(passage.text, (view.text, *rivals)))
 
-    def _cosines(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
-        """Measure the pairs that an earlier run has not, and save them as they are done."""
-        code = (VERSION, source_digest(), self.identity)
-        keys = {pair: key_of(code, pair) for pair in pairs}
-        with contextlib.closing(Journal(self._journal_path)) as journal:
-            if left := [pair for pair in pairs if keys[pair] not in journal]:
-                cosines = Cosines(self._embedder)
-                with tracked("Comparing meanings", len(left), "pair") as advance:
-                    for first in range(0, len(left), _PAIRS_PER_STEP):
-                        step = left[first : first + _PAIRS_PER_STEP]
-                        for pair, measured in zip(step, cosines.of(step), strict=True):
-                            journal.add(keys[pair], compact_json(measured))
-                        advance(len(step))
-            saved = {pair: msgspec.json.decode(journal[key], type=list[float]) for pair, key in keys.items()}
-            journal.keep_only(keys.values())
-        return saved
+    def _measure(
+        self,
+        kind: type[Cosines | Alignments],
+        action: str,
+        examined: Sequence[_Examined],
+        journal: Journal,
+        used_keys: list[str],
+    ) -> dict[Pair, Any]:
+        """Measure the pairs that an earlier run has not, save them as they are done, and add their keys to the list."""
+        code = (VERSION, source_digest(), self.identity, kind.__name__)
+        keys = {each.pair: key_of(code, each.pair) for each in examined}
+        used_keys += keys.values()
+        if left := [pair for pair, key in keys.items() if key not in journal]:
+            measurer = kind(self._embedder)
+            with tracked(action, len(left), "pair") as advance:
+                for first in range(0, len(left), _PAIRS_PER_STEP):
+                    step = left[first : first + _PAIRS_PER_STEP]
+                    for pair, measured in zip(step, measurer.of(step), strict=True):
+                        journal.add(keys[pair], compact_json(measured))
+                    advance(len(step))
+        return {pair: msgspec.json.decode(journal[key]) for pair, key in keys.items()}
