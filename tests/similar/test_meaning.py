@@ -146,7 +146,8 @@ def test_a_larger_corpus_asks_for_more_and_shared_numbers_give_it():
     bird = "What migrating bird makes a nest that hangs, of spider silk and lichen, in birch woods of the north?"
     assert odds_of(ABSENT, bird, 100) == odds_of(ABSENT, bird, 10**6)
     assert odds_of(ABSENT, bird, 5 * 10**6) - odds_of(ABSENT, bird, 5 * 10**7) == pytest.approx(np.log(10))
-    assert odds_of(LEAK, REWORDED, 10**11) > 0 > odds_of(ABSENT, bird, 10**11)
+    priced, repriced = (f"{text} It weighs 17 grams, of 240 strands, at 35 metres." for text in (ABSENT, bird))
+    assert odds_of(priced, repriced, 10**6) == odds_of(priced, repriced, 5 * 10**7)
 
 
 @pytest.mark.parametrize("view_count", [2, 100])
