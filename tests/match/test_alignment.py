@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from integrity.match.measure.align import FOUND_PERCENT, RENUMBERED, align, new_alignment_table
+from integrity.match.measure.align import FOUND_PERCENT, RENUMBERED, align, align_by_table, new_alignment_table
 from integrity.native.jit import kernel
 from integrity.text import texts
 from integrity.text.tokens import SENTENCE
 from tests.match import reference
 
 compiled_align = kernel(align)
+compiled_table = kernel(align_by_table)
 words = st.sampled_from(["red", "fox", "redfox", "jumps", "jmups", "jump", "over", "ox", "12", "345", "dog."])
 TABLE = new_alignment_table()
 
@@ -31,3 +32,18 @@ def test_the_alignment_is_the_cheapest(part, window):
         document.tokens["weight"].tolist(),
     )
     assert np.dot(lost_shares, weights) + aligned["gap_cost"].sum() == pytest.approx(expected)
+
+
+few_words = st.lists(st.sampled_from(["red", "fox", "**", "12"]), max_size=5)
+
+
+@settings(max_examples=400)
+@given(few_words, few_words, few_words, few_words, st.integers(-3, 15))
+def test_the_short_cut_for_exact_copies_changes_no_alignment(part, before, between, after, expected_start):
+    item = texts.tokenise([" ".join(["fox", *part])])
+    document = texts.tokenise([" ".join([*before, "fox", *part, *between, "fox", *part, *after])])
+    alignments = []
+    for run in (compiled_align, compiled_table):
+        run(item.folded, item.tokens, document.folded, document.tokens, expected_start, TABLE)
+        alignments.append(TABLE.aligned[: len(item.tokens)].tolist())
+    assert alignments[0] == alignments[1]

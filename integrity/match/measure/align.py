@@ -43,6 +43,7 @@ _TAKEN = 255  # in place of the kind of a token that another part has been align
 _MISTYPED_LOSS_PERCENT = 100 - policy.MISTYPED_PERCENT
 _RENUMBERED_LOSS_PERCENT = 100 - policy.RENUMBERED_PERCENT
 _VECTOR = 8  # cells that are handled at once
+_COPY_REACH_TOKENS = 64  # how far from the expected place an exact copy is looked for, which spares filling the table
 
 
 class AlignmentTable(NamedTuple):
@@ -252,11 +253,53 @@ def _trace_back(part: Array, window: Array, table: AlignmentTable) -> None:
                 aligned[row].start, aligned[row].end, aligned[row].fate = column, end, _fate_of(move)
 
 
+@hot
+def _is_copy_at(part: Array, window: Array, start: int) -> bool:
+    if start < 0 or start + len(part) > len(window):
+        return False
+    for place in range(len(part)):
+        other = window[start + place]
+        if other.hash != part[place].hash or other.flags & USED or part[place].weight <= 0:
+            return False
+    return True
+
+
+@step
+def _align_as_copy(part: Array, window: Array, expected_start: int, table: AlignmentTable) -> bool:
+    """Align the part with an exact copy near the expected place, and say whether the table would have done the same.
+
+    Any other path loses some weight, which is dearer than the distance, unless it skips tokens that cost nothing.
+    """
+    for attempt in range(2 * _COPY_REACH_TOKENS):
+        distance = (attempt + 1) // 2
+        start = expected_start - distance if attempt % 2 else expected_start + distance
+        if not _is_copy_at(part, window, start):
+            continue
+        for token in window[max(expected_start - distance, 0) : max(expected_start + distance + len(part), 0)]:
+            if distance and _insertion_cost(token) <= 0:
+                return False
+        for place in range(len(part)):
+            entry = table.aligned[place]
+            entry.start, entry.end, entry.fate = start + place, start + place + 1, SAME
+            entry.gap_cost = entry.skipped = 0
+        return True
+    return False
+
+
 @step
 def align(
     item_text: Array, part: Array, document_text: Array, window: Array, expected_start: int, table: AlignmentTable
 ) -> None:
     """Write to `table.aligned` what became of each token of the part. Both texts are folded."""
+    if not _align_as_copy(part, window, expected_start, table):
+        align_by_table(item_text, part, document_text, window, expected_start, table)
+
+
+@step
+def align_by_table(
+    item_text: Array, part: Array, document_text: Array, window: Array, expected_start: int, table: AlignmentTable
+) -> None:
+    """Do as `align` does, without its short cut for exact copies."""
     _lay_out(window, expected_start, table)
     _fill(item_text, part, document_text, window, table)
     _trace_back(part, window, table)
