@@ -15,7 +15,7 @@ from integrity.match.measure.answer_places import (
 from integrity.match.measure.cues import Cues, is_among
 from integrity.match.measure.nearby import Segment
 from integrity.match.measure.turns import is_turn_label
-from integrity.native.jit import Array, Record, step
+from integrity.native.jit import U64, Array, Record, step
 from integrity.text.byte_values import COLON, COMMA, FULL_STOP, SPACE, ZERO
 from integrity.text.tokens import ASKS, NUMBER, USED
 
@@ -32,10 +32,14 @@ def find_brief_answer(
     text: Array, answer_tokens: Array, uncued_reach: int, segment: Segment, cues: Cues, measurement: Record
 ) -> bool:
     """Whether the answer stands where answers do. Its tokens point into `text`."""
-    start, end = _first_place(text, answer_tokens, uncued_reach, segment, cues, measurement)
+    may_close_document = measurement.start <= policy.DOCUMENT_HEAD_TOKENS
+    limit = min(len(segment.tokens), measurement.reply_start + policy.BOXED_ANSWER_REACH_TOKENS)
+    if not may_close_document:  # Then it does not matter where the reply ends, which is slow to find out.
+        limit = _past_last_copy(text, answer_tokens, segment, measurement.question_end, limit)
+    start, end = _first_place(text, answer_tokens, uncued_reach, limit, segment, cues, measurement)
     if end == _REPLY_IS_OVER:  # what follows that is the answer to another question
         return False
-    if not end and measurement.start <= policy.DOCUMENT_HEAD_TOKENS:
+    if not end and may_close_document:
         start, end = _closing_place(text, answer_tokens, segment, cues, measurement.reply_start)
     if not end:
         return False
@@ -46,15 +50,30 @@ def find_brief_answer(
 
 
 @step
+def _past_last_copy(text: Array, answer_tokens: Array, segment: Segment, start: int, end: int) -> int:
+    """The token past the last one in start:end at which the answer starts, or else `start`."""
+    first = answer_tokens[0]
+    for place in range(end - 1, start - 1, -1):
+        token = segment.tokens[U64(place)]
+        may_start_here = token.hash == first.hash or token.kind == first.kind == NUMBER
+        if may_start_here and _end_of_answer(text, answer_tokens, segment, place):
+            return place + 1
+    return start
+
+
+@step
 def _first_place(
-    text: Array, answer_tokens: Array, uncued_reach: int, segment: Segment, cues: Cues, measurement: Record
+    text: Array, answer_tokens: Array, uncued_reach: int, limit: int, segment: Segment, cues: Cues, measurement: Record
 ) -> tuple[int, int]:
-    """The answer's span within `uncued_reach` tokens of the item, after a cue or on its own line, or (0, 0)."""
+    """The answer's span within `uncued_reach` tokens of the item, after a cue or on its own line, or (0, 0).
+
+    It starts before the token `limit`.
+    """
     tokens, reply_start = segment.tokens, measurement.reply_start
     is_label = len(answer_tokens) == 1 and is_closed_class(text, answer_tokens[0], cues)
     strong_cue = weak_cue = _LONG_AGO
     has_other_label = False
-    for place in range(measurement.question_end, min(len(tokens), reply_start + policy.BOXED_ANSWER_REACH_TOKENS)):
+    for place in range(measurement.question_end, limit):
         end = _end_of_answer(text, answer_tokens, segment, place)
         if end and is_boxed(segment, place, strong_cue):
             return place, end

@@ -1,5 +1,6 @@
 """Makes one text of consecutive records. How they were cut is not known, so each likely way is undone in turn."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -32,8 +33,10 @@ class Joined(NamedTuple):
 
     def fragments_of(self, start: int, end: int) -> list[Fragment]:
         """Say where a span of the text stands in the records. The list is empty if one record holds all of it."""
+        first = bisect.bisect_right(range(len(self.starts)), start, key=self._end_of)
+        touched = slice(first, bisect.bisect_left(self.starts, end))
         covered = []
-        for fragment, fragment_start in zip(self.fragments, self.starts, strict=True):
+        for fragment, fragment_start in zip(self.fragments[touched], self.starts[touched], strict=True):
             shift = fragment.start - fragment_start
             part = Fragment(fragment.row, max(fragment.start, start + shift), min(fragment.end, end + shift))
             if part.end - part.start == end - start:
@@ -41,6 +44,10 @@ class Joined(NamedTuple):
             if part.start < part.end:
                 covered.append(part)
         return covered if len(covered) > 1 else []
+
+    def _end_of(self, number: int) -> int:
+        """Say where a fragment ends in the text."""
+        return self.starts[number] + self.fragments[number].end - self.fragments[number].start
 
 
 class _Body(NamedTuple):

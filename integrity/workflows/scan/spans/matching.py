@@ -26,12 +26,12 @@ def match_across(matcher: Matcher, runs: Sequence[Sequence[RecordText]]) -> Iter
     """Yield the matches across the seams of some runs of one file's records, run by run and in the order of rows."""
     ways = [(number, joined) for number, run in enumerate(runs) for joined in ways_to_join(run)]
     matches, _ = matcher.match([joined.text for _, joined in ways])
+    document_by_row = {record.row: record.document for run in runs for record in run}
     crossing: dict[int, list[SpanningMatch]] = defaultdict(list)
     for match in matches[_are_strong(matches)]:
         number, joined = ways[match["document"]]
         if fragments := joined.fragments_of(int(match["start"]), int(match["end"])):
-            by_row = {record.row: record.document for record in runs[number]}
-            documents = [by_row[fragment.row] for fragment in fragments]
+            documents = [document_by_row[fragment.row] for fragment in fragments]
             crossing[number].append(SpanningMatch(match, joined.text, fragments, documents))
 
     best = {number: _best_at_each_place(spanning) for number, spanning in crossing.items()}
