@@ -35,7 +35,6 @@ RUN_ITEMS = 5  # A sample takes whole runs of neighbours, which are the shards o
 POOL_ITEMS = 250  # Only so many of each kind are scored, for their cost.
 NULL_DRAWS = 200
 MOST_FALSE_ALARMS = 16
-OTHER_ITEMS = 2000
 
 
 def material_of(items, held_out=None):
@@ -115,7 +114,7 @@ def false_alarms(model):
 
 def other_items(model):
     """Give the default verdict on disjoint samples of unseen items. A bias would show most in the large ones."""
-    unseen = pools()[0][:OTHER_ITEMS]
+    unseen = pools()[0]
     for size in (SMALL_SAMPLE_ITEMS, LARGE_SAMPLE_ITEMS, len(unseen) // 2):
         samples = [material_of(unseen[start : start + size]) for start in range(0, len(unseen), size)]
         results = [examine(sample, model) for sample in samples]

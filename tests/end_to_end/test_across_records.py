@@ -174,3 +174,9 @@ def test_cleaning_with_suspects_takes_the_item_out_of_all_its_records(cut, tmp_p
 def test_an_items_report_gives_the_reason_once(cli, tmp_path):
     integrity.scan(ITEMS, iter(CUTS["with blank records"]), output=tmp_path / "audit")
     assert cli("report", tmp_path / "audit", "--item", "honey").out.count("across rows") == 1
+
+
+def test_records_that_each_hold_a_short_item_whole_are_not_joined(monkeypatch):
+    monkeypatch.setattr(neighbours, "match_across", pytest.fail)
+    audit = integrity.scan(ITEMS, [f"Q: {SHORT}\nA: Ilse Brandvold"] * 20, workers=1)
+    assert audit.matches["verdict"].to_pylist() == ["contaminated"] * 20
