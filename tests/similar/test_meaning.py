@@ -79,8 +79,9 @@ def test_a_question_that_leans_on_its_context_or_its_choices_is_not_seen_alone()
     assert texts_of(Item("a", "Why did she?", context="Ines left the fair early.")) == [
         "Ines left the fair early.\nWhy did she?"
     ]
-    sharing = [Item(answer, "Which is true?", answer, (answer, "none")) for answer in ("owls fly", "cats swim")]
-    assert "Which is true?" not in texts_of(*sharing)
+    sharing = [Item(answer, "Pick a fact.", answer, (answer, "none")) for answer in ("owls fly", "cats swim")]
+    assert "Pick a fact." not in texts_of(*sharing)
+    assert texts_of(Item("a", "Which of these is NOT true?", "x", ("x", "y"))) == ["Which of these is NOT true?\nx\ny"]
 
 
 def test_a_reading_passage_is_no_view():
@@ -129,6 +130,9 @@ def test_a_bare_sum_has_no_rewording():
         ("The estuary's ferry leaves at", "The boat over the estuary goes at six.", True),
         ("The estuary's ferry leaves at", "The time when the boat goes is:", False),
         ("When does the ferry leave?", "The ferry leaves at six", True),
+        ("When does the ferry leave?", "Name the hour at which the boat goes.", False),
+        ("does the ferry leave at six", "The boat goes at six", True),
+        ("渡船几点开？", "求渡船的开船时间。", False),
         ("Find the ferry's time.", "Say when the ferry leaves.", False),
     ],
 )

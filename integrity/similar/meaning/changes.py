@@ -41,6 +41,11 @@ def describe_change(original: str, passage: str) -> str:
     return str(change)
 
 
+def is_english(text: str) -> bool:
+    """Tell whether a text is in English, or has nothing that speaks against it."""
+    return _script(text) == "LATIN" and "English" in _likeliest_languages(text)
+
+
 def _differ_in_language(original: str, passage: str) -> bool:
     """Tell two texts of one script apart by their frequent words, or else by having hardly a word in common."""
     languages = _likeliest_languages(passage)

@@ -5,17 +5,23 @@ import re
 from typing import NamedTuple
 
 from integrity.benchmark.item import Item
-from integrity.similar.meaning.changes import Change, change_between
+from integrity.similar.meaning.changes import Change, change_between, is_english
 from integrity.similar.meaning.numbers import numbers_in_digits, numbers_in_words
 from integrity.similar.meaning.views import View, is_code
 
 _FEWEST_LETTERS = 8  # in bytes. A bare sum, such as "25 * 5 =", has no other wording.
 _SMOOTHING_NUMBERS = 0.5  # added to a count of numbers, so that one of one says less than five of five
 _SMALL_NUMBERS = frozenset(map(str, range(13)))  # Most problems have some of these, so each counts half.
+_TELLING_NUMBERS = 2  # A passage that shares as many holds the problem, whether it asks or not.
 _FULL_STOP = re.compile(r"\.(\s|$)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_QUESTION_MARK = re.compile(r"[?？؟]")
-_QUESTION_WORD = re.compile(r"\b(who|whom|whose|what|which|when|where|why|how)\b", re.IGNORECASE)
+_QUESTION = re.compile(r"\?|^(who|whom|whose|what|which|when|where|why|how|is|are|was|does|do|did|can|has)\b", re.I)
+_REQUEST = re.compile(
+    r"(^|[.,:]\s+)(please|name|find|identify|calculate|compute|determine|evaluate|solve|state|say|tell|explain|describe"
+    r"|write|list|give|provide|specify|choose|select|complete|fill|show|prove|work out|figure out"
+    r"|I (want|need|wonder))\b|:$|\.\.\.|…|__",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 class TextEvidence(NamedTuple):
@@ -27,7 +33,7 @@ class TextEvidence(NamedTuple):
     new_numbers: float  # the share of the passage's that the item has nowhere, if both are in one language
     changed_numbers: float  # in any language, the geometric mean of those two shares
     translated_numbers: float  # the logarithm of 1 + the count of those that a translation shares
-    intact_numbers: float  # the count of shared numbers, if none is lost or changed
+    intact_numbers: float  # the count of shared numbers, if none is lost, new or changed
     shortfall: float  # the logarithm of how many times shorter than the view the passage is
     only_tells: float  # whether the item asks or leaves a gap, and a passage in its language only states something
 
@@ -54,9 +60,9 @@ def text_evidence(item: Item, view: View, passage: str, overlap: float) -> TextE
         new_numbers=0 if is_translated else new,
         changed_numbers=changed,
         translated_numbers=math.log1p(shared) if is_translated else 0,
-        intact_numbers=0 if lost or changed else shared,
+        intact_numbers=0 if lost or changed or (new and not is_translated) else shared,
         shortfall=max(0, math.log(_size(view.text) / _size(passage))),
-        only_tells=is_prose and not is_translated and _only_tells(view.stem, passage.rstrip()),
+        only_tells=is_prose and not is_translated and shared < _TELLING_NUMBERS and _only_tells(view.stem, passage),
     )
 
 
@@ -69,9 +75,11 @@ def _compare_numbers(item: Item, view: View, passage: str) -> tuple[float, float
     posed_digits, passage_digits = numbers_in_digits(posed), numbers_in_digits(passage)
     posed_numbers = posed_digits | numbers_in_words(posed)
     passage_numbers = passage_digits | numbers_in_words(passage)
-    new = _share_missing(passage_digits, numbers_in_digits(whole_item) | numbers_in_words(whole_item))
-    # A number that is spelled out is easily reworded, so its loss counts only beside a new one.
-    changed = math.sqrt(new * _share_missing(posed_numbers, passage_numbers))
+    item_numbers = numbers_in_digits(whole_item) | numbers_in_words(whole_item)
+    new = _share_missing(passage_digits, item_numbers)
+    # A number that is spelled out is easily reworded, so its loss counts only beside a new one, and the reverse.
+    any_new = _share_missing(passage_numbers, item_numbers) if is_english(passage) else new
+    changed = math.sqrt(max(new, any_new) * _share_missing(posed_numbers, passage_numbers))
     shared = (posed_digits & passage_numbers) | (passage_digits & posed_numbers)
     return _share_missing(posed_digits, passage_numbers), new, changed, len(shared) - len(shared & _SMALL_NUMBERS) / 2
 
@@ -90,11 +98,8 @@ def _size(text: str) -> int:
 
 
 def _only_tells(stem: str, passage: str) -> bool:
-    if _asks(passage) or passage.endswith(":"):
+    """Tell a stated fact from a problem. That takes a list of words, so it is done only in English."""
+    if not is_english(stem) or _QUESTION.search(passage) or _REQUEST.search(passage):
         return False
     leaves_a_gap = stem[-1:].isalnum()
-    return _asks(stem) or (leaves_a_gap and bool(_FULL_STOP.search(passage)))
-
-
-def _asks(text: str) -> bool:
-    return bool(_QUESTION_MARK.search(text) or _QUESTION_WORD.match(text))
+    return bool(_QUESTION.search(stem) or (leaves_a_gap and _FULL_STOP.search(passage)))

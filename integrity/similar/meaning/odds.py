@@ -21,7 +21,7 @@ _TEXT_WEIGHTS = TextEvidence(
     translated_numbers=1.1,
     intact_numbers=0,  # They count against the size of the corpus instead.
     shortfall=-1.1,
-    only_tells=-2.3,
+    only_tells=-6.0,  # The fit gave -2.3, before requests such as "Name the bird." were told from facts.
 )
 _ALIGNMENT_WEIGHT = 10.3
 
@@ -76,7 +76,7 @@ def _best_expected(line: tuple[float, float], text: TextEvidence) -> float:
 
 
 def _weigh_cosine(cosine: float, text: TextEvidence) -> float:
-    if text.lost_numbers or text.changed_numbers:
+    if text.lost_numbers or text.new_numbers or text.changed_numbers:
         cosine = min(cosine, _TEMPLATE_COSINE)
     closeness, remoteness = -math.log(_COSINE_CEILING - cosine), max(0, _LOW_COSINE - cosine)
     return _CLOSENESS_WEIGHT * closeness + _REMOTENESS_WEIGHT * remoteness

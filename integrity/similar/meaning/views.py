@@ -11,6 +11,9 @@ LONGEST_VIEW_CHARACTERS = 1500  # A longer text is known by its beginning.
 _LONGEST_PREMISE_CHARACTERS = 250
 _VERDICTS = ("yes", "no", "true", "false")
 _LETTER = re.compile(r"[^\W\d_]")
+_EMPTY_STEM = re.compile(  # such as "Which of the following statements is true?"
+    r"(?:(?:which|one|of|the|these|following|statements?|is|are|not|true|false|correct|incorrect)\b\W*)+", re.IGNORECASE
+)
 _CODE = re.compile(
     r"^\s*(def|fn|func|function|class|public|static) .*[:{]\s*$|^\s*#include\b|^\s+return\b|\bSELECT\b.*\bFROM\b",
     re.MULTILINE,
@@ -67,7 +70,7 @@ def _texts_and_stems(item: Item) -> Iterator[tuple[str, str]]:
 
 def _stands_alone(item: Item) -> bool:
     """Tell whether a question means something without its context, unlike "Why did she do this?"."""
-    if item.is_pair:
+    if item.is_pair or (item.choices and _EMPTY_STEM.fullmatch(item.question)):
         return False
     if not item.context or len(item.question) >= len(item.context):
         return True
