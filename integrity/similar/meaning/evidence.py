@@ -7,6 +7,7 @@ from typing import NamedTuple
 from integrity.benchmark.item import Item
 from integrity.similar.meaning.changes import Change, change_between, is_english
 from integrity.similar.meaning.numbers import numbers_in_digits, numbers_in_words
+from integrity.similar.meaning.passages import sentences_of
 from integrity.similar.meaning.views import View, is_code
 
 _FEWEST_LETTERS = 8  # in bytes. A bare sum, such as "25 * 5 =", has no other wording.
@@ -36,6 +37,7 @@ class TextEvidence(NamedTuple):
     intact_numbers: float  # the count of shared numbers, if none is lost, new or changed
     shortfall: float  # the logarithm of how many times shorter than the view the passage is
     only_tells: float  # whether the item asks or leaves a gap, and a passage in its language only states something
+    states_a_fact: float  # whether that is so of a single sentence, where no part of the problem can have been cut off
 
 
 def can_be_reworded(view: View) -> bool:
@@ -53,6 +55,8 @@ def text_evidence(item: Item, view: View, passage: str, overlap: float) -> TextE
     is_translated = change_between(view.text, passage) is Change.TRANSLATED
     is_prose = not is_code(view.text)
     lost, new, changed, shared = _compare_numbers(item, view, passage) if is_prose else (0, 0, 0, 0)
+    only_tells = is_prose and not is_translated and _only_tells(view.stem, passage)
+    is_one_sentence = len(sentences_of(view.stem)) == 1
     return TextEvidence(
         overlap=overlap,
         is_translated=is_translated,
@@ -62,7 +66,8 @@ def text_evidence(item: Item, view: View, passage: str, overlap: float) -> TextE
         translated_numbers=math.log1p(shared) if is_translated else 0,
         intact_numbers=0 if lost or changed or (new and not is_translated) else shared,
         shortfall=max(0, math.log(_size(view.text) / _size(passage))),
-        only_tells=is_prose and not is_translated and shared < _TELLING_NUMBERS and _only_tells(view.stem, passage),
+        only_tells=only_tells,
+        states_a_fact=only_tells and is_one_sentence and shared < _TELLING_NUMBERS,
     )
 
 

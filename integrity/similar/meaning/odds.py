@@ -21,7 +21,8 @@ _TEXT_WEIGHTS = TextEvidence(
     translated_numbers=1.1,
     intact_numbers=0,  # They count against the size of the corpus instead.
     shortfall=-1.1,
-    only_tells=-6.0,  # The fit gave -2.3, before requests such as "Name the bird." were told from facts.
+    only_tells=-2.3,
+    states_a_fact=-3.7,  # not fitted, but set to keep out the facts that were flagged in a real mix
 )
 _ALIGNMENT_WEIGHT = 10.3
 
