@@ -22,6 +22,7 @@ from integrity.workflows.scan.documents import document_at, without_matched_sour
 from integrity.workflows.scan.findings import Findings
 from integrity.workflows.scan.reworded.interface import Passage, Shortlister, keep_best
 from integrity.workflows.scan.spans.neighbours import Neighbours
+from integrity.workflows.scan.spans.settled import without_settled
 
 
 class Task(NamedTuple):
@@ -74,7 +75,7 @@ class Job:
             documents, traces = self._matcher.screen_and_trace(batch.data, batch.starts, batch.ends)
             for document in documents:
                 collector.add(batch, document)
-            neighbours.add(batch, traces)
+            neighbours.add(batch, without_settled(traces, batch, documents, self._matcher))
             if not (self._overlap_counter or self.shortlister):
                 continue
             # These two need the text of every document, which costs far more than the screen does.

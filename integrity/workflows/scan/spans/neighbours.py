@@ -21,7 +21,6 @@ from integrity.workflows.scan.documents import document_at
 from integrity.workflows.scan.findings import RecordText
 from integrity.workflows.scan.spans.joining import REACH_CHARACTERS, head_of, runs_of, tail_of
 from integrity.workflows.scan.spans.matching import SpanningMatch, match_across
-from integrity.workflows.scan.spans.settled import without_settled
 
 _REACH_RECORDS = 64  # How far an item is followed from one of its traces.
 _PAIR_RECORDS = 6  # How far apart two traces may be that back each other up.
@@ -106,7 +105,6 @@ class _File:
         unfinished, self._unfinished = self._unfinished, []
         for position, characters in unfinished:
             self._follow(position, characters)
-        traces = without_settled(traces, batch, self._matcher)
         if len(traces):
             traces["segment"] += first_position
             for position, (before, after) in self._leads(traces, first_position).items():
