@@ -2,7 +2,8 @@
 
     python perf/slow_shapes.py [--integrity COMMAND] [--times 1 10] [SHAPE...]
 
-Times are processor seconds of the whole command, with one worker. It exits with 1 if a shape grows faster than its input.
+Times are processor seconds of the whole command, with one worker. It exits with 1 if a time grows faster than
+its input.
 """
 
 import argparse
