@@ -13,6 +13,7 @@ from integrity.audit import tables
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.former_names import benchmark_named, former_ids
 from integrity.audit.manifest import BenchmarkEntry, sees_answers
+from integrity.audit.rewordings import is_rewording
 from integrity.audit.verdicts import Verdict
 from integrity.comparison.columns import Record, field_of, read_table
 from integrity.comparison.remarks import Remarks, first_few
@@ -95,13 +96,23 @@ def from_audit(audit: Audit, benchmark: str | None, rule: str | None, remarks: R
         )
     # An answer that was not found says nothing if the benchmark has none, or if the scan could not look for it.
     answers_were_sought = sees_answers(manifest) and any(item["answer"] or item[_ANSWER_FOUND] for item in items)
+    unknown = _only_reworded(audit, benchmark) if manifest.settings.reworded else set()
+    answer_found = {item["id"]: bool(item[_ANSWER_FOUND]) for item in items if item["id"] not in unknown}
     return ItemVerdicts(
         side,
         {item["id"]: item["verdict"] for item in items},
         records,
         numberings=numberings,
-        answer_found={item["id"]: bool(item[_ANSWER_FOUND]) for item in items} if answers_were_sought else {},
+        answer_found=answer_found if answers_were_sought else {},
     )
+
+
+def _only_reworded(audit: Audit, benchmark: str) -> set[str]:
+    """Return the ids of the items that were found only in other words, beside which no answer is looked for."""
+    excerpts = tables.read(audit.path, "excerpts").select(["benchmark", "id", "doubt"]).to_pylist()
+    own = [excerpt for excerpt in excerpts if excerpt["benchmark"] == benchmark]
+    copied = {excerpt["id"] for excerpt in own if not is_rewording(excerpt["doubt"])}
+    return {excerpt["id"] for excerpt in own} - copied
 
 
 def _other_numberings(benchmark: BenchmarkEntry, items: Sequence[Record]) -> list[dict[str, str]]:

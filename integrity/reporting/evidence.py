@@ -36,7 +36,7 @@ def evidence_lines(evidence: dict[str, Any]) -> Iterator[Text]:
             yield Text.assemble((f"{label}: ", "dim"), one_line(text))
     for number, excerpt in enumerate(evidence["matches"]):
         is_the_reason = number == 0 and excerpt["doubt"] == evidence["reason"]  # It stands above already.
-        summary = found.match(excerpt | {"doubt": ""} if is_the_reason else excerpt)
+        summary = found.match(excerpt, with_doubt=not is_the_reason)
         if excerpt["decision"] not in (None, evidence["verdict"]):
             summary += f"; reviewed as {excerpt['decision']}"
         yield Text()

@@ -57,7 +57,7 @@ def _limits(manifest: AuditManifest) -> list[str]:
     """Say what a reader must know before taking a zero in the table for clean."""
     sentences = []
     if manifest.totals.suspect:
-        sentences.append("A suspect item is partly there.")
+        sentences.append(f"A suspect item is {found.suspect_means(manifest)}.")
     if manifest.totals.unchecked:
         unchecked = count(manifest.totals.unchecked, "unchecked item")
         sentences.append(f"Nothing is known of the {unchecked}, which could not be looked for.")
@@ -68,4 +68,6 @@ def _limits(manifest: AuditManifest) -> list[str]:
     sentences += reviewed.in_brief(manifest)
     if not manifest.settings.reworded:
         sentences.append("Paraphrases and translations were not looked for.")
+    elif manifest.settings.reworded.similarity is not None:
+        sentences.append("Translations were not looked for.")
     return sentences

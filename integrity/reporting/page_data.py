@@ -77,7 +77,7 @@ def _shown_matches(audit: Audit, *, redact: bool) -> dict[int, list[dict[str, An
     for excerpt in excerpts:
         if not shown[excerpt["item"]] or len(excerpts) <= _MOST_EXCERPTS:
             derived = {
-                "summary": found.match(excerpt | {"doubt": ""}),  # The doubt gets a line of its own.
+                "summary": found.match(excerpt, with_doubt=False),  # The doubt gets a line of its own.
                 "verdict": verdict_of_match(excerpt["score"], excerpt["doubt"], manifest.settings.threshold),
                 "document": describe_document(excerpt),
                 "document_key": keys.of(excerpt),

@@ -60,6 +60,7 @@ def test_a_rewording_is_suspect_with_its_pair_and_similarity(cli, bench, model, 
     assert (match["row"], text[match["start"] : match["end"]]) == (1, REWORDED)
     assert f"similarity {match['score']:.2f}" in outcome.out and "should take" in outcome.err
     assert REWORDED in cli("report", "audit", "--item", "leak").out
+    assert "Translations are not detected." in (tmp_path / "audit" / "report.html").read_text()
     strict = integrity.scan(ITEMS, corpus, reworded=True, embedding_model=str(model), similarity=0.99)
     assert verdicts(strict)["leak"] == "clean"
 

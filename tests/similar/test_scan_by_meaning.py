@@ -13,7 +13,7 @@ from integrity.benchmark.item import Item
 from integrity.errors import InputError
 from integrity.models.embedding import Embedder
 from integrity.similar.meaning.cosines import Cosines
-from integrity.workflows.scan.reworded import by_meaning
+from integrity.workflows.scan.reworded import by_meaning, forecast
 from tests.samples import ABSENT, ITEMS, LEAK, OTHER, filler, lines, put, tables_of, verdicts
 from tests.similar import tiny_model
 from tests.similar.tiny_model import BODY, FUNCTION, GERMAN, REWORDED, REWRITTEN, RUSSIAN
@@ -137,11 +137,40 @@ def test_parts_and_workers_find_what_one_run_does(cli, bench, model, tmp_path):
         put(tmp_path / "mix" / f"{number}.jsonl", lines([filler(40, number), text]))
     command = ["scan", bench, "mix", "--reworded", "--embedding-model", model]
     whole = cli(*command, "-o", "whole", "--workers", 2)
-    assert "should take at most about" in whole.err and "was calibrated with" in whole.err
+    assert "should take about" in whole.err and "was calibrated with" in whole.err
     for flags in (["--part", "1/2"], ["--part", "2/2"], ["--merge"]):
         assert cli(*command, "-o", "parts", *flags).code == 0
     assert tables_of("parts") == tables_of("whole")
     assert integrity.open_audit("parts").matches.num_rows == 3
+
+
+@pytest.mark.parametrize(
+    ("seconds_per_text", "ending"),
+    [(0.01, "about 1 min."), (6, "about 12 min. If most items have many look-alikes there, it may take 90 min.")],
+)
+def test_the_forecast_gives_the_usual_time_before_the_worst(
+    model, tmp_path, monkeypatch, caplog, seconds_per_text, ending
+):
+    monkeypatch.setattr(forecast, "seconds_per_text", lambda embedder, texts: seconds_per_text)
+    items = [Item(str(number), filler(20, number)) for number in range(100)]
+    with caplog.at_level("INFO", "integrity"):
+        by_meaning.SearchByMeaning(model, items, tmp_path).log_forecast([], workers=1)
+    assert caplog.messages[-1].endswith(f"should take {ending}")
+
+
+def test_reports_do_not_deny_an_answer_that_was_not_looked_for(cli, scan, tmp_path):
+    scan(ITEMS, [f"{REWORDED}\nAnswer: {ITEMS[0]['answer']}"])
+    evidence = cli("report", tmp_path / "audit", "--item", "leak").out
+    page = (tmp_path / "audit" / "report.html").read_text()
+    assert "it may be reworded there" in evidence and "without its answer" not in evidence
+    assert "partly there, or in other words" in page and "without its answer" not in page
+
+
+def test_a_reworded_item_is_in_no_finer_slice(cli, scan, tmp_path):
+    scan(ITEMS, [f"{REWORDED}\nAnswer: {ITEMS[0]['answer']}", OTHER])
+    scores = put(tmp_path / "scores.csv", "id,correct\nleak,1\nother,1\nabsent,0\n")
+    outcome = cli("compare", scores, "--audit", tmp_path / "audit", "--suspect", "contaminated")
+    assert "Of the 2 contaminated items, the slice question only has 1." in outcome.out
 
 
 def test_the_shortlister_can_be_sent_to_another_machine(model, tmp_path):

@@ -66,7 +66,13 @@ def _finer_scores(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:
     if has_both_finer_slices(analysis):
         yield from _titled(finer_score_table(analysis))
     elif analysis.finer.scores:
-        yield Text(f"Every contaminated item is in the slice {slice_name(analysis.finer.scores[0].slice)}.", "dim")
+        part = analysis.finer.scores[0]
+        contaminated = next(score.n for score in analysis.scores if score.slice == Slice.CONTAMINATED)
+        if part.n == contaminated:
+            yield Text(f"Every contaminated item is in the slice {slice_name(part.slice)}.", "dim")
+        else:
+            share = f"Of the {contaminated:,} contaminated items, the slice {slice_name(part.slice)} has {part.n:,}."
+            yield Text(f"{share} Whether the others' answers leaked is not known.", "dim")
 
 
 def _to_report(analysis: Analysis, scale: Scale) -> Iterator[RenderableType]:

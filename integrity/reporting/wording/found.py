@@ -6,6 +6,7 @@ from typing import Any
 
 from integrity.audit.manifest import AuditManifest, CanaryEntry, RuleEntry, Totals, sees_answers
 from integrity.audit.parts import Part
+from integrity.audit.rewordings import is_rewording
 from integrity.audit.verdicts import Verdict
 from integrity.formatting import count, percent, place
 from integrity.reporting.wording import capitalised
@@ -51,12 +52,16 @@ def other_items(totals: Totals, manifest: AuditManifest) -> str:
     return f"{totals.suspect:,} suspect, {totals.clean:,} {clean}, {totals.unchecked:,} unchecked"
 
 
+def suspect_means(manifest: AuditManifest) -> str:
+    return "partly there, or in other words" if manifest.settings.reworded else "partly there"
+
+
 def verdict_captions(manifest: AuditManifest) -> dict[Verdict, str]:
     """A few words to stand under each verdict's total."""
     not_found = "not found" if manifest.complete else "not found so far"
     return {
         Verdict.CONTAMINATED: answers(manifest.totals, manifest),
-        Verdict.SUSPECT: "partly there",
+        Verdict.SUSPECT: suspect_means(manifest),
         Verdict.CLEAN: f"{not_found} by exact phrases" if manifest.hosted else not_found,
         Verdict.UNCHECKED: "cannot be identified or looked up" if manifest.hosted else "cannot be identified",
     }
@@ -71,21 +76,22 @@ def published_rules(rules: Iterable[RuleEntry]) -> str:
     return f"Contaminated by published rules: {counts}"
 
 
-def match(excerpt: Mapping[str, Any], suspicion: str | None = None) -> str:
+def match(excerpt: Mapping[str, Any], suspicion: str | None = None, *, with_doubt: bool = True) -> str:
     """What one row of excerpts.parquet shows, as in "score 1.00, with its answer".
 
     `suspicion` is the reason why the item is only suspect, which then takes the place of the other details.
     """
+    doubt = excerpt["doubt"] if with_doubt else ""
     if suspicion:
         details = [f"suspect: {suspicion}"]
     elif not excerpt["text"] and excerpt["match_key"]:
-        details = ["of which only the place was kept", excerpt["doubt"]]
+        details = ["of which only the place was kept", doubt]
     elif not excerpt["text"]:  # An index found it, and the document was not at hand, so nothing is known of the answer.
-        details = ["by fingerprints alone", excerpt["doubt"]]
-    elif excerpt["part"] != Part.QUESTION:
-        details = [excerpt["doubt"]]
+        details = ["by fingerprints alone", doubt]
+    elif excerpt["part"] != Part.QUESTION or is_rewording(excerpt["doubt"]):  # No answer is sought beside these.
+        details = [doubt]
     else:
-        details = [*_company(excerpt), excerpt["doubt"]]
+        details = [*_company(excerpt), doubt]
     return ", ".join([f"score {excerpt['score']:.2f}", *filter(None, details)])
 
 

@@ -62,7 +62,7 @@ def _limits(manifest: AuditManifest) -> list[str]:
         rewordings = f"A likely rewording or translation, by the embeddings of {reworded.model}, makes an item suspect."
     elif reworded:
         similarity = f"a similarity of {reworded.similarity:g} or more ({reworded.model})"
-        rewordings = f"A text with {similarity} makes an item suspect."
+        rewordings = f"A text with {similarity} makes an item suspect. Translations are not detected."
     else:
         rewordings = "Paraphrases and translations are not detected."
     sentences = [rewordings, *map(searched.index_limits, manifest.indexes)]

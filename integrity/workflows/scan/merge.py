@@ -8,6 +8,7 @@ import numpy as np
 
 from integrity.audit import review, tables
 from integrity.audit.parts import Part
+from integrity.audit.rewordings import doubt_of_rewording
 from integrity.audit.tally import Tally
 from integrity.match.judge.doubts import Doubt, describe_doubt, describe_doubt_across
 from integrity.workflows.reading import member_name
@@ -122,7 +123,7 @@ class Merger:
                 "end": passage.start + len(passage.text),
                 "score": similarity,
                 "answer_found": False,
-                "doubt": f"it may be {change} there (similarity {similarity:.2f})",
+                "doubt": doubt_of_rewording(change, similarity),
                 "solution_found": False,
                 "passage_found": False,
                 "part": Part.QUESTION,

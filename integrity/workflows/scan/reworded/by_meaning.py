@@ -37,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 _SHORTLISTED_BYTES_PER_SECOND = 0.9e6  # of text on one core, roughly, for a few thousand views
 _VIEWS_THAT_HALVE_THE_SPEED = 15_000
+_USUAL_TEXTS_PER_ITEM = 1.2  # Most pairs are dropped unembedded. Real mixes took 0.75 to 1.5 texts for an item.
 _PAIRS_PER_STEP = 128  # These are embedded together, and then saved.
 
 
@@ -78,10 +79,14 @@ class SearchByMeaning:
 
     def log_forecast(self, pieces: Sequence[Piece], workers: int) -> None:
         speed = _SHORTLISTED_BYTES_PER_SECOND / (1 + len(self._views) / _VIEWS_THAT_HALVE_THE_SPEED)
-        texts = len(self._views) + REWORDINGS_PER_ITEM * len(self._items)
-        model_seconds = texts * forecast.seconds_per_text(self._embedder, [view.text for view in self._views])
-        model = f"{self._model} {self._embedder.place}"
-        forecast.log_forecast(pieces, forecast.seconds_to_read(pieces, workers, speed), texts, model, model_seconds)
+        seconds_per_text = forecast.seconds_per_text(self._embedder, [view.text for view in self._views])
+        forecast.log_forecast(
+            pieces,
+            forecast.seconds_to_read(pieces, workers, speed),
+            f"{self._model} {self._embedder.place}",
+            usual_seconds=seconds_per_text * _USUAL_TEXTS_PER_ITEM * len(self._items),
+            most_seconds=seconds_per_text * (len(self._views) + REWORDINGS_PER_ITEM * len(self._items)),
+        )
 
     def find(self, shortlist: Mapping[int, list[Passage]], flagged: Container[int], text_bytes: int) -> list[Rewording]:
         passages = itertools.chain.from_iterable(shortlist[item] for item in sorted(shortlist))

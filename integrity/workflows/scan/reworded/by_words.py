@@ -26,8 +26,8 @@ class SearchByWords:
 
     def log_forecast(self, pieces: Sequence[Piece], workers: int) -> None:
         reading_seconds = forecast.seconds_to_read(pieces, workers, _SHORTLISTED_BYTES_PER_SECOND)
-        texts = len(self._questions) * (1 + PASSAGES_PER_QUESTION)
-        forecast.log_forecast(pieces, reading_seconds, texts, self._model, texts * self._seconds_per_text)
+        model_seconds = len(self._questions) * (1 + PASSAGES_PER_QUESTION) * self._seconds_per_text
+        forecast.log_forecast(pieces, reading_seconds, self._model, model_seconds, model_seconds)
 
     def shortlister(self) -> Shortlister:
         return Shortlister(self._questions, PASSAGES_PER_QUESTION)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from corpora_adapters import compression
 from corpora_adapters.shards import Piece
-from integrity.formatting import count
 from integrity.models.embedding import Embedder
 
 logger = logging.getLogger(__name__)
@@ -35,15 +34,16 @@ def seconds_to_read(pieces: Sequence[Piece], workers: int, bytes_per_second: flo
     return max([sum(sizes) / workers, *sizes]) / bytes_per_second
 
 
-def log_forecast(pieces: Sequence[Piece], reading_seconds: float, texts: int, model: str, model_seconds: float) -> None:
-    """Log the time of both steps. `model` says which model runs where."""
+def log_forecast(
+    pieces: Sequence[Piece], reading_seconds: float, model: str, usual_seconds: float, most_seconds: float
+) -> None:
+    """Log the time of both steps. `model` says which model runs where, and the last two are its times."""
     reading = f", after about {_duration(reading_seconds)} of reading the corpus" if pieces else ""
     if any(piece.shard.size is None for piece in pieces):
         reading = ", after reading a corpus whose size is not known"
-    logger.info(
-        f"Rewordings: comparing up to {count(texts, 'text')} with {model} should take at most about "
-        f"{_duration(model_seconds)}{reading}."
-    )
+    usual, most = _duration(usual_seconds), _duration(most_seconds)
+    at_worst = "" if most == usual else f" If most items have many look-alikes there, it may take {most}."
+    logger.info(f"Rewordings: comparing with {model} should take about {usual}{reading}.{at_worst}")
 
 
 def _duration(seconds: float) -> str:
