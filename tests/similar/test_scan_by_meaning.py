@@ -146,7 +146,7 @@ def test_parts_and_workers_find_what_one_run_does(cli, bench, model, tmp_path):
 
 @pytest.mark.parametrize(
     ("seconds_per_text", "ending"),
-    [(0.01, "about 1 min."), (6, "about 12 min. If most items have many look-alikes there, it may take 90 min.")],
+    [(0.01, "about 1 min."), (4, "about 5 min. If most items have many look-alikes there, it may take 60 min.")],
 )
 def test_the_forecast_gives_the_usual_time_before_the_worst(
     model, tmp_path, monkeypatch, caplog, seconds_per_text, ending

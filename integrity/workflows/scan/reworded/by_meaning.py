@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 _SHORTLISTED_BYTES_PER_SECOND = 0.9e6  # of text on one core, roughly, for a few thousand views
 _VIEWS_THAT_HALVE_THE_SPEED = 15_000
-_USUAL_TEXTS_PER_ITEM = 1.2  # Most pairs are dropped unembedded. Real mixes took 0.75 to 1.5 texts for an item.
+_USUAL_TEXTS_PER_ITEM = 0.75  # Most pairs are dropped unembedded. This was measured on 83 MB, and twice it on 8 MB.
 _PAIRS_PER_STEP = 128  # These are embedded together, and then saved.
 
 
