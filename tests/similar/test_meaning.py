@@ -42,6 +42,8 @@ def test_decimals_are_told_from_lists(text, numbers):
     [
         ("Fifty-four books, one hundred ten pens", {"54", "110"}),
         ("two thousand three hundred or two, three", {"2300", "2", "3"}),
+        ("one hundred and fifty-six", {"156"}),
+        ("between one hundred and three hundred", {"100", "300"}),
         ("twice a dozen for one", {"2", "12"}),
         ("二十三个和十五个", {"23", "15"}),
     ],

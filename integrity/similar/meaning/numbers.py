@@ -35,6 +35,7 @@ _HINTS = {
     "dozen": 12,
 }
 _WORD = re.compile(r"[a-z]+|[^\s-]")
+_AND_WITHIN_A_NUMBER = re.compile(r"(hundred|thousand) and (?![a-z-]+ \1)")  # unlike "one hundred and two hundred"
 
 
 def numbers_in_digits(text: str) -> set[str]:
@@ -55,7 +56,7 @@ def numbers_in_words(text: str) -> set[str]:
     """Return the numbers that are spelled in English, such as "two hundred fifty-six", and small ones in Chinese."""
     numbers = set()
     value, room = 0, 0  # A word adds to the number so far if it is less than `room`.
-    for word in _WORD.findall(text.lower()):
+    for word in _WORD.findall(_AND_WITHIN_A_NUMBER.sub(r"\1 ", text.lower())):
         if word in _FACTORS:
             room = _FACTORS[word]
             value += (value % room or 1) * room - value % room
