@@ -9,6 +9,14 @@ _WHERE_PANEL = "Where it runs"
 _SCORES_PANEL = "Scores"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Split = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="The benchmark's split, or `all`.", show_default="the one that is scored"),
+]
+Subset = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A configuration or subject. Repeatable.", show_default="all of them"),
+]
 Question = Annotated[
     str | None, typer.Option(metavar="FIELD", help="The benchmark's question.", rich_help_panel=_FIELDS_PANEL)
 ]

@@ -44,14 +44,8 @@ def probe(
     audit: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the result in this audit, for its report and for `check`.")
     ] = None,
-    split: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="The benchmark's split, or `all`.", show_default="the one that is scored"),
-    ] = None,
-    subset: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A configuration or subject. Repeatable.", show_default="all of them"),
-    ] = None,
+    split: options.Split = None,
+    subset: options.Subset = None,
     question: options.Question = None,
     answer: options.Answer = None,
     choices: options.Choices = None,

@@ -37,14 +37,8 @@ def scan(
         list[str] | None,
         typer.Option("--benchmark", "-b", metavar="BENCHMARK", help="Another benchmark for the same pass. Repeatable."),
     ] = None,
-    split: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="The benchmark's split, or `all`.", show_default="the one that is scored"),
-    ] = None,
-    subset: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A configuration or subject. Repeatable.", show_default="all of them"),
-    ] = None,
+    split: options.Split = None,
+    subset: options.Subset = None,
     fail_above: Annotated[
         str | None,
         typer.Option(metavar="SHARE", help="Exit with 1 if more of a benchmark is contaminated, such as 1%."),
