@@ -1,7 +1,6 @@
 """Parts a table whose rows are of several benchmarks or several metrics, so that these are never averaged."""
 
 import dataclasses
-from collections import defaultdict
 
 from integrity.records.names import name_key
 from integrity.scores.choice import USUAL_METRICS, choose
@@ -18,7 +17,7 @@ def rows_by_benchmark(table: Table, options: ReadOptions, notes: list[str]) -> d
     column = _free_column(table, ("benchmark", "dataset"), options)
     if not column or not table.id_column or options.average:
         return {"": table}
-    parts = _rows_by(column, table)
+    parts = table.parts_by(column)
     if len(parts) == 1 or "" in parts:
         return {"": table}
     ids = table.cells(table.id_column)
@@ -42,7 +41,7 @@ def with_one_metric(table: Table, options: ReadOptions, notes: list[str]) -> Tab
         asked = asked or selected[0]
     elif asked != options.metric or not _free_column(table, (name_key(names_column),), options):
         return table
-    parts = _rows_by(names_column, table)
+    parts = table.parts_by(names_column)
     if "" in parts:
         return table
     metric = choose("metric", list(parts), asked=asked, preferred=USUAL_METRICS, source=table.source, notes=notes)
@@ -59,10 +58,3 @@ def _free_column(table: Table, names: tuple[str, ...], options: ReadOptions) -> 
     """Return the column of one of these names, unless the caller gave it a role, as --where does."""
     reserved = {name_key(column) for column in options.reserved}
     return column_named([column for column in table.columns if name_key(column) not in reserved], names)
-
-
-def _rows_by(column: str, table: Table) -> dict[str, Table]:
-    positions = defaultdict(list)
-    for position, name in enumerate(table.cells(column)):
-        positions[name].append(position)
-    return {name: table.take(of_name) for name, of_name in positions.items()}

@@ -123,10 +123,7 @@ def _with_one_spelling_of_systems(table: Table, notes: list[str]) -> Table:
 def _rows_by_system(table: Table, default_name: str) -> dict[str, Table]:
     if not table.system_column:
         return {default_name: table}
-    positions = defaultdict(list)
-    for position, name in enumerate(table.cells(table.system_column)):
-        positions[name or default_name].append(position)
-    return {name: table.take(system_positions) for name, system_positions in positions.items()}
+    return table.parts_by(table.system_column, name_of_blank=default_name)
 
 
 def _systems_with_outputs(
