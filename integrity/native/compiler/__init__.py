@@ -7,19 +7,15 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core import types
-from numba.extending import register_jitable
+from numba.core.compiler_lock import global_compiler_lock
 
-from integrity.native import processor, steps
+from integrity.native import processor
 from integrity.native.arguments import FLOAT_TYPES, Bound
-from integrity.native.compiler import operations  # noqa: F401  (importing it registers them with numba)
+from integrity.native.compiler import (
+    operations,  # noqa: F401  (importing it registers them with numba)
+    translation,
+)
 from integrity.native.errors import KernelError
-
-_OPTIONS = {
-    "error_model": "numpy",  # a division does not test for zero
-    "_nrt": False,  # kernels never allocate, and counting references would cost more than most of them do
-    "no_cfunc_wrapper": True,
-    "no_cpython_wrapper": True,
-}
 
 
 def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], parameter_count: int) -> tuple[str, bytes]:
@@ -27,18 +23,29 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], par
 
     The code is for arguments of the same types as `arguments`, which the caller passes as `parameter_count` scalars.
     """
-    while steps.unregistered:
-        step = steps.unregistered.pop()
-        register_jitable(forceinline=step.always_inlined, **_OPTIONS)(step.function)
-    signature = tuple(map(_numba_type, arguments))
-    dispatcher = numba.njit(signature, **_OPTIONS)(function)
-    compiled = dispatcher.overloads[signature]
-    symbol = compiled.fndesc.llvm_func_name
-    module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
-    _check_result_type(function.__name__, compiled.signature.return_type)
+    with global_compiler_lock:
+        kernel = translation.translate(function, tuple(map(_numba_type, arguments)))
+        _check_result_type(function.__name__, kernel.description.restype)
+        symbol = kernel.description.llvm_func_name
+        module = _optimised(list(translation.modules_of(kernel)), symbol)
     _check_parameter_count(function.__name__, module.get_function(symbol), parameter_count)
     _check_needs_no_runtime(function.__name__, module)
     return symbol, processor.target_machine().emit_object(module)
+
+
+def _optimised(modules: list[Any], symbol: str) -> Any:
+    whole = modules[0].clone()
+    for module in modules[1:]:
+        whole.link_in(module, preserve=True)
+    for value in (*whole.functions, *whole.global_variables):
+        if not value.is_declaration and value.name != symbol:
+            value.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = True
+    options.slp_vectorization = False
+    builder = llvm.create_pass_builder(processor.target_machine(), options)
+    builder.getModulePassManager().run(whole, builder)
+    return whole
 
 
 def _numba_type(value: Any) -> Any:
