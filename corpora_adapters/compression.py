@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import functools
+import io
 import lzma
 import re
 import sys
@@ -12,7 +13,7 @@ from typing import IO, Any, NamedTuple
 from isal import igzip, igzip_lib
 
 from corpora_adapters.errors import CutShortError, UnreadableError
-from corpora_adapters.limits import BLOCK_BYTES, LINE_BATCH_BYTES
+from corpora_adapters.limits import BLOCK_BYTES, HEAD_BYTES, LINE_BATCH_BYTES
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -22,7 +23,6 @@ else:
 SIGNATURE_BYTES = 10  # Enough of a stream's start to tell its codec.
 _INPUT_BYTES = 1 << 19
 _PORTION_BYTES = 1 << 15  # The most that a decompressor gives without joining buffers of its own.
-_FIRST_BLOCK_BYTES = 2 * _PORTION_BYTES  # It is small, because the head may be all that is asked for.
 _SALVAGE_STEP_BYTES = 4
 _MAX_SALVAGED_BYTES = 16 * BLOCK_BYTES
 # A .warc.zst keeps its dictionary, perhaps compressed, in this skippable frame (the IIPC's warc-zstd specification).
@@ -100,27 +100,28 @@ def decompress(codec: Codec, read: Read) -> Iterator[bytes]:
 
     A block ends with a line where it can, which spares a reader of lines another copy of it.
     """
-    held: list[bytes] = []
-    held_bytes = 0
-    wanted_bytes = _FIRST_BLOCK_BYTES
+    # Each portion is copied into the block at once, while it is in the processor's cache. A `BytesIO` grows in place,
+    # and gives up its bytes without another copy.
+    block = io.BytesIO()
+    wanted_bytes = HEAD_BYTES  # The first block is small, because the head may be all that is asked for.
     try:
         for portion in _portions(codec, read):
-            held_bytes += len(portion)
+            held_bytes = block.tell()
             block_end = portion.rfind(b"\n") + 1 if held_bytes >= wanted_bytes else 0
             if not block_end and held_bytes >= wanted_bytes + BLOCK_BYTES:  # No end of a line is in sight.
                 block_end = len(portion)
             if not block_end:
-                held.append(portion)
+                block.write(portion)
                 continue
-            block = b"".join([*held, portion[:block_end]])
-            held = [portion[block_end:]]
-            held_bytes = len(held[0])
+            block.write(portion[:block_end])
+            finished, block = block.getvalue(), io.BytesIO()
+            block.write(portion[block_end:])
             wanted_bytes = LINE_BATCH_BYTES
-            yield block
+            yield finished
     except Exception:
-        yield b"".join(held)
+        yield block.getvalue()
         raise
-    yield b"".join(held)
+    yield block.getvalue()
 
 
 def _portions(codec: Codec, read: Read) -> Iterator[bytes]:

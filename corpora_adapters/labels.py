@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
@@ -44,6 +45,7 @@ _NAMES = {
 _ROLE_BY_NAME = {name: role for role, names in _NAMES.items() for name in names}
 _CONTAINERS = ("metadata", "meta", "info", "extra", "extra_info", "headers", "warc_headers")
 _TRANSLATION_KEYS = ("target", "tgt", "translation", "reference")  # Beside one of these, `source` may be a sentence.
+_WRITTEN_AS_JSON = (Mapping, list, tuple, bool)
 
 _MAX_VALUE_CHARACTERS = 2000  # About the longest URL that browsers take.
 _MAX_ID_CHARACTERS = 300
@@ -96,7 +98,10 @@ class Labeller:
         unstated = {path: value for path, value in kept.items() if path not in self._role_by_path}
         named = [(path.rpartition(".")[2].lower(), value) for path, value in unstated.items()]
         candidates = [*named, *_guesses(record)]
-        ids, urls, sources = ([value for name, value in candidates if _ROLE_BY_NAME.get(name) is role] for role in Role)
+        values: dict[Role | None, list[str]] = defaultdict(list)
+        for name, value in candidates:
+            values[_ROLE_BY_NAME.get(name)].append(value)
+        ids, urls, sources = values[Role.ID], values[Role.URL], values[Role.SOURCE]
 
         document_id = stated.get(Role.ID) or next(filter(_may_be_id, ids), None)
         addresses = [*filter(_URL.match, urls), *filter(_WEB_URL.match, sources + ids)]
@@ -105,6 +110,8 @@ class Labeller:
             sources += [value for name, value in named if name not in _ROLE_BY_NAME]
         names = (value for value in sources if value != document_id and _may_be_source(value, record))
         source = stated.get(Role.SOURCE) or next(names, None)
+        if not self.paths:
+            return Labels(document_id, url, source)
 
         # `--keep-field url` asks for the URL, wherever the record has it.
         by_role = {Role.ID.value: document_id, Role.URL.value: url, Role.SOURCE.value: source}
@@ -136,7 +143,7 @@ def _guesses(record: Mapping[str, Any]) -> list[tuple[str, str]]:
         for fields in (record, *containers)
         for key, value in fields.items()
         if (name := str(key).lower()) in _ROLE_BY_NAME
-        and not isinstance(value, Mapping | list | tuple | bool)
+        and (isinstance(value, str) or not isinstance(value, _WRITTEN_AS_JSON))
         and (text := _as_text(value))
     ]
     return sorted(guesses, key=lambda guess: _NAMES[_ROLE_BY_NAME[guess[0]]].index(guess[0]))
@@ -150,11 +157,13 @@ def _kept_value(record: Mapping[str, Any], path: str) -> str:
 
 def _as_text(value: Any) -> str:
     """Write a value as text of bounded length, or as "" if it stands for nothing."""
+    if isinstance(value, str):
+        return value[:_MAX_VALUE_CHARACTERS].strip()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bytes):
         value = value.decode() if value.isascii() else value.hex()
-    elif isinstance(value, Mapping | list | tuple | bool):
+    elif isinstance(value, _WRITTEN_AS_JSON):
         try:
             value = json.dumps(value, ensure_ascii=False, default=str)
         except (TypeError, ValueError, RecursionError):

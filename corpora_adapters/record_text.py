@@ -1,5 +1,6 @@
 """The text of a record, whatever its layout."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -15,6 +16,8 @@ _LABEL_KEY = re.compile(
 )
 _ANSWER_KEY = re.compile(r"answer|target|label|gold|output|result|solution|choice|option|^[a-e]$", re.IGNORECASE)
 _SPACE_OR_NON_ASCII = re.compile(r"[^\x21-\x7e]")
+_MAX_KEPT_KEYS = 256  # Most records have the same few keys, so what was found of each is kept.
+_MAPPINGS = (dict, Mapping)  # A dict is recognised many times faster as such than as a `Mapping`.
 
 
 class _WithRepeatedKeys(dict[str, Any]):
@@ -25,6 +28,12 @@ class _WithRepeatedKeys(dict[str, Any]):
         self.pairs = pairs
 
 
+@functools.lru_cache(_MAX_KEPT_KEYS)
+def _is_label_key(key: str) -> bool:
+    return _LABEL_KEY.search(key) is not None
+
+
+@functools.lru_cache(_MAX_KEPT_KEYS)
 def is_answer_key(key: str) -> bool:
     """Whether a key may hold an answer or a choice. Only under such a key does a number count as text."""
     return _ANSWER_KEY.search(key) is not None
@@ -55,7 +64,7 @@ def strings_of(record: Any, fields: Sequence[str] = ()) -> list[str]:
         return [record]
     if fields and (chosen := values_at(record, fields)):
         return _strings_in(chosen, key="answer")  # What the user asked for is kept even if it is a number or a label.
-    if isinstance(record, Mapping) and isinstance(record.get("text"), str):
+    if isinstance(record, _MAPPINGS) and isinstance(record.get("text"), str):
         others = [(key, value) for key, value in members(record) if key != "text" or value is not record["text"]]
         return [record["text"], *_strings_in(json_object(others))]
     return _strings_in(record)
@@ -100,15 +109,15 @@ def _strings_in(value: Any, key: str = "") -> list[str]:
     while pending:
         key, value = pending.pop()
         if isinstance(value, str):
-            if value and (_SPACE_OR_NON_ASCII.search(value) or not _LABEL_KEY.search(key)):
+            if value and (not _is_label_key(key) or _SPACE_OR_NON_ASCII.search(value)):
                 strings.append(value)
-        elif isinstance(value, Mapping):
+        elif isinstance(value, (list, tuple)):
+            pending += [(key, element) for element in reversed(value)]
+        elif isinstance(value, _MAPPINGS):
             for inner_key, inner in reversed(members(value)):
                 pending.append((str(inner_key), inner))
                 if isinstance(inner_key, str) and (inner_key.count(" ") > 1 or not inner_key.isascii()):
                     pending.append(("", inner_key))  # It may be a question that is used as a key.
-        elif isinstance(value, list | tuple):
-            pending.extend((key, element) for element in reversed(value))
         elif isinstance(value, bytes):
             if not binary.is_binary(value[: binary.SAMPLE_BYTES]):
                 strings.append(encoding.decode(value))

@@ -2,6 +2,7 @@
 
 import codecs
 import dataclasses
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ _CHECKER = msgspec.json.Decoder(msgspec.Raw)  # Checks the syntax without buildi
 _PARSER = msgspec.json.Decoder()
 _WHOLE_PARSER = json.JSONDecoder(strict=False, object_pairs_hook=record_text.json_object)
 _PARSE_ERRORS = (ValueError, RecursionError)
+_MAX_KEPT_TEXTS = 1024  # Of one batch. A record that may hold an item is asked for by several steps of a scan.
 _MAX_UNJUDGED_LINE_BYTES = 32  # A line this short cannot be told to be binary.
 # Each finds the rest of a line that may hold token ids: by a name, a list, or a string of numbers. They are apart
 # because a pattern that starts with fixed bytes is searched for many times faster.
@@ -138,6 +140,7 @@ def _batch(block: bytes, ends: Positions, first_row: int, source: Source) -> Bat
         starts, ends, rows = (np.delete(column, blank) for column in (starts, ends, rows))
     fields = source.reading.fields
 
+    @functools.lru_cache(_MAX_KEPT_TEXTS)
     def text(number: int) -> str:
         return record_text.text_of(whole_record(block[starts[number] : ends[number]].rstrip(b"\r")), fields)
 
