@@ -122,7 +122,7 @@ def refuse_newer(path: Path | str, format_version: int, newest_known: int) -> No
         )
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_bytes(path: Path, data: bytes | memoryview) -> None:
     """Write a whole file atomically."""
     with replacing(path) as file:
         file.write(data)

@@ -179,7 +179,7 @@ def _apply(folder: Path, scanned: AuditManifest, review: Review) -> AuditManifes
     columns |= result_columns(results)
     remove_analyses(folder)
     tables.write(folder, "items", columns)
-    subsets.write(folder, scanned, stored["id"], stored["record"], columns["verdict"])
+    subsets.write(folder, scanned, stored["id"], map(str.encode, stored["record"]), columns["verdict"])
     reviewed = replace(
         scanned,
         settings=replace(scanned.settings, threshold=review.threshold),

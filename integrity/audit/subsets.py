@@ -2,8 +2,9 @@
 
 import contextlib
 import glob
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -59,12 +60,16 @@ def file_stems(manifest: AuditManifest) -> list[str]:
 
 
 def write(
-    folder: Path, manifest: AuditManifest, ids: Sequence[str], records: Sequence[str], verdicts: Sequence[Verdict]
+    folder: Path, manifest: AuditManifest, ids: Sequence[str], records: Iterable[bytes], verdicts: Sequence[Verdict]
 ) -> None:
-    """Write each benchmark's clean records and their ids. The three sequences are in the order of items.parquet."""
+    """Write each benchmark's clean records and their ids. All three are in the order of items.parquet."""
     target = folder / FOLDERS[manifest.complete]
+    remaining_records = iter(records)
+    clean = Verdict.CLEAN
     for stem, rows in zip(file_stems(manifest), item_rows(manifest), strict=True):
-        clean_rows = [row for row in rows if verdicts[row] == Verdict.CLEAN]
+        is_clean = [verdict == clean for verdict in verdicts[rows.start : rows.stop]]
+        clean_records = itertools.compress(itertools.islice(remaining_records, len(rows)), is_clean)
+        clean_ids = itertools.compress(ids[rows.start : rows.stop], is_clean)
         records_path, ids_path = _paths(target, stem)
-        write_bytes(records_path, "".join(f"{records[row]}\n" for row in clean_rows).encode())
-        write_bytes(ids_path, msgspec.json.encode([ids[row] for row in clean_rows]) + b"\n")
+        write_bytes(records_path, b"\n".join([*clean_records, b""]))
+        write_bytes(ids_path, msgspec.json.encode(list(clean_ids)) + b"\n")

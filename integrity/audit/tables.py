@@ -1,13 +1,15 @@
 """The audit's Parquet tables: their columns, and writing and reading them. docs/audit.md describes the columns."""
 
 import contextlib
+import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from integrity.audit.arrow_columns import column_of
 from integrity.audit.layout import path_of
 from integrity.audit.migration import ADDED_COLUMNS
 from integrity.errors import InputError
@@ -116,11 +118,14 @@ _ROWS_PER_BATCH = 1 << 16
 
 def from_columns(columns: Columns, schema: pa.Schema) -> pa.Table:
     """Make a table from Python values."""
-    values = {name: columns[name] for name in schema.names}
+    return pa.Table.from_arrays([_column(columns[field.name], field.type) for field in schema], schema=schema)
+
+
+def _column(values: Sequence[Any], column_type: pa.DataType) -> Any:
     try:
-        return pa.table(values, schema)
+        return column_of(values, column_type)
     except UnicodeEncodeError:  # a lone surrogate, from a damaged document or a file's name
-        return pa.table({name: printable(list(column)) for name, column in values.items()}, schema)
+        return column_of(printable(list(values)), column_type)
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]], name: str) -> Columns:
@@ -131,18 +136,26 @@ def columns_of(rows: Sequence[Mapping[str, Any]], name: str) -> Columns:
 @contextlib.contextmanager
 def writer(folder: Path, name: str) -> Iterator[Callable[[Columns], None]]:
     """Give a function that adds rows to a table. The file appears only when the context ends without an error."""
-    schema = SCHEMAS[name]
-    with (
-        replacing(path_of(folder, name)) as file,
-        pq.ParquetWriter(
-            file,
-            schema,
-            write_statistics=False,
-            use_dictionary=[field.name for field in schema if field.type in _TYPES_WITH_REPEATS],
-            memory_pool=pa.system_memory_pool(),
-        ) as parquet,
-    ):
-        yield lambda columns: parquet.write_table(from_columns(columns, schema))
+    with replacing(path_of(folder, name)) as file, _parquet_writer(file, name) as parquet:
+        yield lambda columns: parquet.write_table(from_columns(columns, SCHEMAS[name]))
+
+
+def encode(name: str, columns: Columns) -> memoryview:
+    """Return the content of a whole table's file."""
+    content = io.BytesIO()
+    with _parquet_writer(content, name) as parquet:
+        parquet.write_table(from_columns(columns, SCHEMAS[name]))
+    return content.getbuffer()
+
+
+def _parquet_writer(file: IO[bytes], name: str) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        file,
+        SCHEMAS[name],
+        write_statistics=False,
+        use_dictionary=[field.name for field in SCHEMAS[name] if field.type in _TYPES_WITH_REPEATS],
+        memory_pool=pa.system_memory_pool(),
+    )
 
 
 def write(folder: Path, name: str, columns: Columns) -> None:

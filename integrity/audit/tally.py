@@ -1,5 +1,7 @@
 """Turns matches into one verdict for each item, and verdicts into totals."""
 
+import itertools
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -74,37 +76,47 @@ class Tally:
         `why_unchecked` has, for each item, the reason why it could not be looked for, or None. `complete` says
         whether the whole corpus was read.
         """
-        return [self._result(item, reason, complete=complete) for item, reason in enumerate(why_unchecked)]
+        # Most items have no match, and share one result.
+        results = [ItemResult(Verdict.CLEAN, None if complete else _PARTLY_READ)] * len(why_unchecked)
+        unchecked = itertools.compress(range(len(results)), why_unchecked)
+        for item in {*unchecked, *(item for item, _ in self._sums)}:
+            results[item] = self._result(item, why_unchecked[item]) or results[item]
+        return results
 
-    def _result(self, item: int, why_unchecked: str | None, *, complete: bool) -> ItemResult:
+    def _result(self, item: int, why_unchecked: str | None) -> ItemResult | None:
+        """Return an item's result, or None if it is clean."""
         if contaminating := self._sums.get((item, Verdict.CONTAMINATED)):
             return contaminating.result(Verdict.CONTAMINATED, None)
         if suspicious := self._sums.get((item, Verdict.SUSPECT)):
             reason = suspicious.doubt_of_best or f"{int(suspicious.best_score * 100)}% of its question is there"
             return suspicious.result(Verdict.SUSPECT, reason)
-        if why_unchecked:
-            return ItemResult(Verdict.UNCHECKED, why_unchecked)
-        return ItemResult(Verdict.CLEAN, None if complete else _PARTLY_READ)
+        return ItemResult(Verdict.UNCHECKED, why_unchecked) if why_unchecked else None
 
 
 def with_parts(
     results: Sequence[ItemResult], solution_found: Sequence[bool | None], passage_found: Sequence[bool | None]
 ) -> list[ItemResult]:
     """Add whether each item's solution and passage were found, which depends on no threshold and on no verdict."""
-    return [
-        result._replace(solution_found=solution, passage_found=passage)
-        for result, solution, passage in zip(results, solution_found, passage_found, strict=True)
-    ]
+    cases = list(zip(results, solution_found, passage_found, strict=True))
+    # There are few distinct cases, since most items are clean.
+    completed = {case: case[0]._replace(solution_found=case[1], passage_found=case[2]) for case in set(cases)}
+    return [completed[case] for case in cases]
 
 
 def result_columns(results: Sequence[ItemResult]) -> dict[str, list[Any]]:
     """Return the items' results as columns of items.parquet."""
-    return {name: [getattr(result, name) for result in results] for name in ItemResult._fields}
+    return {name: list(map(operator.attrgetter(name), results)) for name in ItemResult._fields}
 
 
 def totals_of(manifest: AuditManifest, results: Sequence[ItemResult]) -> Totals:
     """Count the results of some of the manifest's items."""
-    counts = Counter(result.verdict for result in results)
+    distinct = Counter(results)
+    counts: Counter[Verdict] = Counter()
+    for result, items in distinct.items():
+        counts[result.verdict] += items
+    answers = sum(
+        items for each, items in distinct.items() if each.answer_found and each.verdict == Verdict.CONTAMINATED
+    )
     has_parts = looked_for_parts(manifest)
     return Totals(
         items=len(results),
@@ -112,9 +124,9 @@ def totals_of(manifest: AuditManifest, results: Sequence[ItemResult]) -> Totals:
         suspect=counts[Verdict.SUSPECT],
         clean=counts[Verdict.CLEAN],
         unchecked=counts[Verdict.UNCHECKED],
-        answer_found=sum(result.answer_found for result in results if result.verdict == Verdict.CONTAMINATED),
-        solution_found=sum(bool(result.solution_found) for result in results) if has_parts else None,
-        passage_found=sum(bool(result.passage_found) for result in results) if has_parts else None,
+        answer_found=answers,
+        solution_found=sum(items for each, items in distinct.items() if each.solution_found) if has_parts else None,
+        passage_found=sum(items for each, items in distinct.items() if each.passage_found) if has_parts else None,
     )
 
 

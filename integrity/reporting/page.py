@@ -13,7 +13,7 @@ import msgspec
 from integrity.audit import saved_probes
 from integrity.audit.folder import Audit
 from integrity.audit.manifest import AuditManifest
-from integrity.files import write_bytes
+from integrity.files import replacing
 from integrity.formatting import count, inert
 from integrity.reporting.audit_tables import tables_of
 from integrity.reporting.charts import charts_of
@@ -48,11 +48,18 @@ _MOST_DECISIONS_UNFOLDED = 3
 
 def write(audit: Audit) -> None:
     """Write the page into the audit's folder."""
-    write_bytes(audit.path / NAME, render(contents_of(audit), audit, redact=False).encode())
+    pieces = _pieces(contents_of(audit), audit, redact=False)
+    with replacing(audit.path / NAME) as file:
+        file.writelines(pieces)
 
 
 def render(contents: Contents, audit: Audit, *, redact: bool) -> str:
     """Make the page. With `redact`, it holds no text of the items or of the corpus, and no absolute path."""
+    return b"".join(_pieces(contents, audit, redact=redact)).decode()
+
+
+def _pieces(contents: Contents, audit: Audit, *, redact: bool) -> list[bytes]:
+    """Make the page in UTF-8. As one string, a single emoji would make each of its characters take four bytes."""
     manifest = contents.manifest
     paths = LocalPaths(audit)
     data = item_data(audit, redact=redact)
@@ -78,9 +85,9 @@ def render(contents: Contents, audit: Audit, *, redact: bool) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     # The data is by far the largest part, so it bypasses the template. With no "<" left, no text can end its element.
-    encoded = msgspec.json.encode(data).replace(b"<", b"\\u003c").decode()
+    encoded = msgspec.json.encode(data).replace(b"<", b"\\u003c")
     before, _, after = page.rpartition(_DATA_PLACEHOLDER)
-    return before + encoded + after
+    return [before.encode(), encoded, after.encode()]
 
 
 def _benchmark_names(manifest: AuditManifest) -> str:

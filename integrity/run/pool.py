@@ -33,6 +33,11 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def can_fork() -> bool:
+    """Tell whether workers start at once and with this process's memory, so that even a short job gains by them."""
+    return sys.platform == "linux" and not multiprocessing.current_process().daemon
+
+
 @dataclass
 class _Worker:
     """The parent's view of one worker process."""

@@ -33,7 +33,7 @@ def load_benchmark(source: Any, asked: Fields, wanted: Wanted) -> SelectedBenchm
     """Load the split and subset that are wanted, or else those that people score."""
     named = _catalogue_name(source)
     if named is None:
-        _explain_path_like_a_name(source)
+        explain_path_like_a_name(source)
         return load_selected(source, asked, wanted)
     task = entries.find_task(named.name)
     if task is None:
@@ -49,7 +49,7 @@ def load_whole(source: Any, asked: Fields) -> Benchmark:
     """Load for a command that has no --split: all of a file or of records, or what a name stands for."""
     if _catalogue_name(source):
         return load_benchmark(source, asked, Wanted()).benchmark
-    _explain_path_like_a_name(source)
+    explain_path_like_a_name(source)
     return load(source, asked)
 
 
@@ -89,7 +89,7 @@ def _catalogue_name(source: Any) -> CatalogueName | None:
     return CatalogueName(named["name"], named["revision"])
 
 
-def _explain_path_like_a_name(source: Any) -> None:
+def explain_path_like_a_name(source: Any) -> None:
     """Say that a path has won over a name, and refuse a repository's id with the names that stand for it."""
     if not isinstance(source, str):
         return

@@ -1,9 +1,10 @@
 """Prepared benchmarks are kept between scans, and never stand in for other ones."""
 
+import numpy as np
 import pytest
 
 import integrity
-from integrity.workflows.scan import prepared_cache
+from integrity.workflows.scan import cache_entries, prepared_cache
 from tests.samples import ITEMS
 
 
@@ -11,7 +12,7 @@ from tests.samples import ITEMS
 def entries(tmp_path, monkeypatch):
     """Gives a cache that takes even small benchmarks, as a function that lists its entries."""
     monkeypatch.setattr(prepared_cache, "LEAST_ITEMS", 1)
-    monkeypatch.setattr(prepared_cache, "folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(cache_entries, "folder", lambda: tmp_path / "cache")
     return lambda: sorted((tmp_path / "cache").iterdir())
 
 
@@ -28,26 +29,51 @@ def test_a_second_scan_prepares_nothing_and_finds_the_same(entries, verdicts, mo
     first = verdicts(ITEMS)
     monkeypatch.setattr(prepared_cache, "prepare", pytest.fail)
     assert verdicts(ITEMS) == first
-    assert first[0] == "contaminated" and len(entries()) == 1
+    assert first[0] == "contaminated" and len(entries()) == 2  # The other is benchmark.parquet.
 
 
 def test_other_items_get_their_own_entry(entries, verdicts):
     assert verdicts(ITEMS[::-1]) == verdicts(ITEMS)[::-1]
-    assert len(entries()) == 2
+    assert len(entries()) == 4
 
 
 @pytest.mark.parametrize("damage", [lambda saved: b"", lambda saved: saved[:-9], lambda saved: saved[::-1]])
 def test_a_damaged_entry_is_prepared_again(entries, verdicts, damage):
     first = verdicts(ITEMS)
+    saved = {entry: entry.read_bytes() for entry in entries()}
+    for entry, content in saved.items():
+        entry.unlink()
+        entry.write_bytes(damage(content))
+    assert verdicts(ITEMS) == first
+    assert [entry.stat().st_size for entry in entries()] == list(map(len, saved.values()))
+
+
+@pytest.mark.parametrize("is_mapped", [True, False])
+def test_an_entry_with_any_byte_changed_or_under_another_name_is_not_used(entries, monkeypatch, is_mapped):
+    monkeypatch.setattr(cache_entries, "_is_local", lambda device: is_mapped)
+    cache_entries.save("key", (np.arange(9), "text"))
     (entry,) = entries()
     saved = entry.read_bytes()
-    entry.write_bytes(damage(saved))
-    assert verdicts(ITEMS) == first
-    assert entry.stat().st_size == len(saved)
+    numbers, text = cache_entries.load("key")
+    assert (numbers.tolist(), text) == (list(range(9)), "text")
+    numbers[0] = 7
+    assert entry.read_bytes() == saved
+    del numbers
+
+    entry.with_stem("other").write_bytes(saved)
+    assert cache_entries.load("other") is None
+    for place in range(len(saved)):
+        entry.write_bytes(saved[:place] + bytes([saved[place] ^ 1]) + saved[place + 1 :])
+        assert cache_entries.load("key") is None
+
+
+def test_a_cache_that_cannot_be_written_changes_nothing(entries, verdicts, tmp_path):
+    (tmp_path / "cache").write_text("a file stands where the folder would")
+    assert verdicts(ITEMS) == ["contaminated", "clean", "clean"]
 
 
 def test_older_entries_make_room(entries, verdicts, monkeypatch):
-    monkeypatch.setattr(prepared_cache, "MOST_BYTES", 1)
+    monkeypatch.setattr(cache_entries, "MOST_BYTES", 1)
     verdicts(ITEMS)
     older = entries()
     verdicts(ITEMS[::-1])

@@ -2,28 +2,38 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from integrity.audit.manifest import BenchmarkEntry
 from integrity.benchmark.fields import Fields
-from integrity.benchmark.load import SelectedBenchmark
 from integrity.benchmark.selection import Wanted
 from integrity.benchmark.selection.select import NotOfferedError
 from integrity.errors import InputError
-from integrity.workflows.benchmark_source import load_benchmark, with_groups_expanded
+from integrity.workflows.benchmark_source import with_groups_expanded
+from integrity.workflows.scan.loaded import LoadedBenchmark
+from integrity.workflows.scan.loaded_cache import Source, load_afresh, loader_for
 from integrity.workflows.scan.suite import SuiteBenchmark
 from integrity.workflows.toml_schema import refuse_problems
 
 _FLAG_THAT_IS_A_KEY = re.compile(r"--(question|answer|choices|context|id|split|subset)\b( all\b)?")
 
 
-def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
+_Load = Callable[[Source], LoadedBenchmark]
+
+
+def load_benchmarks(
+    sources: Sequence[Any], asked: Fields, wanted: Wanted, *, use_cache: bool = False, workers: int = 1
+) -> list[LoadedBenchmark]:
     """Load each benchmark. Those of a suite come first, and have their own names and settings."""
-    of_suite = _load_suite([source for source in sources if isinstance(source, SuiteBenchmark)])
-    outside = [source for source in sources if not isinstance(source, SuiteBenchmark)]
-    others = _load_with_flags(with_groups_expanded(outside), asked, wanted)
+    entries = [source for source in sources if isinstance(source, SuiteBenchmark)]
+    outside = with_groups_expanded([source for source in sources if not isinstance(source, SuiteBenchmark)])
+    load: _Load = load_afresh
+    if use_cache:
+        load = loader_for([*map(_source_of, entries), *(Source(each, asked, wanted) for each in outside)], workers)
+    of_suite = _load_suite(entries, load)
+    others = _load_with_flags(outside, asked, wanted, load)
     names_in_suite = {selected.benchmark.name for selected in of_suite}
     for selected in others:
         if selected.benchmark.name in names_in_suite:
@@ -34,12 +44,16 @@ def load_benchmarks(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> li
     return [*of_suite, *others]
 
 
-def _load_suite(entries: Sequence[SuiteBenchmark]) -> list[SelectedBenchmark]:
+def _source_of(entry: SuiteBenchmark) -> Source:
+    return Source(entry.source, entry.fields, entry.wanted)
+
+
+def _load_suite(entries: Sequence[SuiteBenchmark], load: _Load) -> list[LoadedBenchmark]:
     """Load a suite's benchmarks. All that cannot be loaded are named at once, so that one edit mends the file."""
     loaded, problems = [], []
     for entry in entries:
         try:
-            loaded.append(_load_from_suite(entry))
+            loaded.append(_load_from_suite(entry, load))
         except InputError as error:
             problems.append(f"benchmarks.{entry.name}: {_with_keys_for_flags(str(error))}")
     if problems:
@@ -47,8 +61,8 @@ def _load_suite(entries: Sequence[SuiteBenchmark]) -> list[SelectedBenchmark]:
     return loaded
 
 
-def _load_from_suite(entry: SuiteBenchmark) -> SelectedBenchmark:
-    selected = load_benchmark(entry.source, entry.fields, entry.wanted)
+def _load_from_suite(entry: SuiteBenchmark, load: _Load) -> LoadedBenchmark:
+    selected = load(_source_of(entry))
     warnings = tuple(map(_with_keys_for_flags, selected.benchmark.warnings))
     notes = list(map(_with_keys_for_flags, selected.selection.notes))
     return selected._replace(
@@ -63,7 +77,7 @@ def _with_keys_for_flags(message: str) -> str:
     return _FLAG_THAT_IS_A_KEY.sub(lambda flag: f'`{flag[1]} = "all"`' if flag[2] else f"the key `{flag[1]}`", message)
 
 
-def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> list[SelectedBenchmark]:
+def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted, load: _Load) -> list[LoadedBenchmark]:
     """Load benchmarks that share the flags. --split and --subset apply to those that have the name, and one must."""
     refusals: dict[str, list[str]] = {"split": [], "subset": []}
     loaded = []
@@ -73,7 +87,7 @@ def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> l
         warnings = []
         while True:
             try:
-                selected = load_benchmark(source, asked, applying)
+                selected = load(Source(source, asked, applying))
                 break
             except NotOfferedError as error:
                 refusals[error.flag].append(str(error))
@@ -86,7 +100,7 @@ def _load_with_flags(sources: Sequence[Any], asked: Fields, wanted: Wanted) -> l
     return _with_distinct_names(loaded)
 
 
-def manifest_entry(selected: SelectedBenchmark) -> BenchmarkEntry:
+def manifest_entry(selected: LoadedBenchmark) -> BenchmarkEntry:
     benchmark, selection = selected.benchmark, selected.selection
     return BenchmarkEntry(
         items=len(benchmark.items),
@@ -107,7 +121,7 @@ def manifest_entry(selected: SelectedBenchmark) -> BenchmarkEntry:
     )
 
 
-def _with_distinct_names(loaded: Sequence[SelectedBenchmark]) -> list[SelectedBenchmark]:
+def _with_distinct_names(loaded: Sequence[LoadedBenchmark]) -> list[LoadedBenchmark]:
     """Give each benchmark its name, or where another has that too, the one that it has by its path."""
     paths = [selected.benchmark.path for selected in loaded]
     former_names = _told_apart([selected.former_name for selected in loaded], paths)

@@ -16,12 +16,13 @@ from integrity.audit.manifest import AuditManifest, CanaryEntry, sees_answers
 from integrity.audit.parts import Part
 from integrity.audit.sources import with_documents
 from integrity.audit.tally import Tally, benchmarks_with_totals, totals_of, with_parts
+from integrity.benchmark.item import Item
 from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.reporting import page
 from integrity.reporting.wording import reviewed
 from integrity.workflows.corpus import no_documents_error
 from integrity.workflows.scan.findings import Findings
-from integrity.workflows.scan.items import records_as_json, write_benchmark_table, write_items_table
+from integrity.workflows.scan.items import write_benchmark_table, write_items_table
 from integrity.workflows.scan.merge import CanaryFind, Merger
 from integrity.workflows.scan.plan import Plan
 from integrity.workflows.scan.reworded.interface import RewordingSearch
@@ -56,14 +57,13 @@ def write_audit(
     tables.write(folder, "parts", parts)
     canaries = _write_canaries(folder, plan.canaries, merger.canary_finds)
 
-    why_unchecked = [unchecked.get(item) for item in range(len(plan.items))]
+    why_unchecked = list(map(unchecked.get, range(len(plan.items))))
     results = with_parts(
         tally.results(why_unchecked, complete=corpus.complete),
-        solution_found=_were_found(Part.SOLUTION, [item.solution for item in plan.items], parts, unfinished),
-        passage_found=_were_found(Part.PASSAGE, [item.context for item in plan.items], parts, unfinished),
+        solution_found=_were_found(Part.SOLUTION, plan.items, parts, unfinished),
+        passage_found=_were_found(Part.PASSAGE, plan.items, parts, unfinished),
     )
-    records = records_as_json(plan.benchmarks)
-    write_benchmark_table(folder, plan, why_unchecked, records)
+    write_benchmark_table(folder, plan, unchecked)
     write_items_table(folder, plan, results)
     rules = []
     if overlap_counter:
@@ -91,7 +91,7 @@ def write_audit(
             *merger.kept_fields.warnings(),
         ],
     )
-    subsets.write(folder, finished, [item.id for item in plan.items], records, [result.verdict for result in results])
+    subsets.write(folder, finished, plan.ids, plan.records(), [result.verdict for result in results])
     finished = manifest.signed(with_documents(folder, finished))
     finished = review.restore(folder, finished, plan.request.decisions_file, plan.request.decisions)
     finished = with_new_leaks(folder, finished)
@@ -137,13 +137,14 @@ def _write_matches(
     return corpus, merger
 
 
-def _were_found(part: Part, texts: Sequence[str], parts: tables.Columns, scanned: AuditManifest) -> list[bool | None]:
-    """Say of each item whether a part was found. `texts` has that part of each item, and `parts` is parts.parquet.
+def _were_found(part: Part, items: Sequence[Item], parts: tables.Columns, scanned: AuditManifest) -> list[bool | None]:
+    """Say of each item whether a part was found, which is its solution or its passage. `parts` is parts.parquet.
 
     Where an index's text was not at hand, a part that was not seen may be there all the same, which None stands for.
     """
-    found: list[bool | None] = [False] * len(texts)
+    found: list[bool | None] = [False] * len(items)
     if not sees_answers(scanned):
+        texts = (item.solution if part is Part.SOLUTION else item.context for item in items)
         found = [None if text else False for text in texts]
     for item, its_part in zip(parts["item"], parts["part"], strict=True):
         if its_part is part:

@@ -1,62 +1,69 @@
 """Writes the two tables that have a row for each item: benchmark.parquet and items.parquet."""
 
-from collections.abc import Iterator, Sequence
+import operator
+import pickle
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import pyarrow as pa
 
 from integrity.audit import tables
+from integrity.audit.layout import path_of
 from integrity.audit.tally import ItemResult, result_columns
-from integrity.benchmark.item import Benchmark, Item
-from integrity.files import printable
+from integrity.benchmark.item import Item
+from integrity.files import write_bytes
+from integrity.native.sources import source_digest
+from integrity.run.journal import key_of
+from integrity.workflows.scan import cache_entries, prepared_cache
 from integrity.workflows.scan.plan import Plan
 
-_RECORD_ENCODER = msgspec.json.Encoder(enc_hook=str)
+_CODE_OF_BENCHMARK_TABLE = (
+    "audit/arrow_columns.py",
+    "audit/tables.py",
+    "benchmark/item.py",
+    "files.py",
+    "workflows/scan/items.py",
+    "workflows/scan/loaded.py",
+)
 
 
-def write_benchmark_table(folder: Path, plan: Plan, why_unchecked: Sequence[str | None], records: list[str]) -> None:
+def write_benchmark_table(folder: Path, plan: Plan, unchecked: Mapping[int, str]) -> None:
     """Write the items as they were scanned, so that the audit can be used without the benchmark's files."""
-    columns = {name: [getattr(item, name) for item in plan.items] for name in Item._fields}
-    columns["unused"] = [[{"field": field, "text": text} for field, text in item.unused] for item in plan.items]
-    tables.write(
-        folder,
-        "benchmark",
-        {**columns, "benchmark": plan.benchmark_names, "unchecked": why_unchecked, "record": records},
-    )
+    write_bytes(path_of(folder, "benchmark"), benchmark_table(plan, unchecked))
+
+
+def benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> memoryview:
+    """Return the content of benchmark.parquet. It does not depend on the corpus, so the cache keeps a large one."""
+    if len(plan.items) < prepared_cache.LEAST_ITEMS:
+        return _encode_benchmark_table(plan, unchecked)
+    code = source_digest(_CODE_OF_BENCHMARK_TABLE), pa.__version__
+    benchmarks = [(each.benchmark.name, each.items_digest, each.records_digest) for each in plan.selected]
+    reasons = sorted((item, str(reason)) for item, reason in unchecked.items())
+    key = key_of("benchmark table", code, benchmarks, reasons)
+    content: memoryview | None = cache_entries.load(key)
+    if content is None:
+        content = _encode_benchmark_table(plan, unchecked)
+        cache_entries.save(key, pickle.PickleBuffer(content))
+    return content
+
+
+def _encode_benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> memoryview:
+    columns: dict[str, list[Any]] = {name: list(map(operator.attrgetter(name), plan.items)) for name in Item._fields}
+    columns["unused"] = [[{"field": field, "text": text} for field, text in unused] for unused in columns["unused"]]
+    columns["benchmark"] = plan.benchmark_names
+    columns["unchecked"] = list(map(unchecked.get, range(len(plan.items))))
+    columns["record"] = list(map(bytes.decode, plan.records()))
+    return tables.encode("benchmark", columns)
 
 
 def write_items_table(folder: Path, plan: Plan, results: Sequence[ItemResult]) -> None:
     """Write each item's verdict. This table has none of the items' text, so it can be published."""
     columns: tables.Columns = {
         "benchmark": plan.benchmark_names,
-        "id": [item.id for item in plan.items],
+        "id": plan.ids,
         "row": [row for benchmark in plan.benchmarks for row in benchmark.rows],
         "subject": [item.subject for item in plan.items],
         "new": [None] * len(plan.items),  # It is filled in once any review has been applied.
     }
     tables.write(folder, "items", {**columns, **result_columns(results)})
-
-
-def records_as_json(benchmarks: Sequence[Benchmark]) -> list[str]:
-    """Return the record from which each item was read, as a line of JSON. The clean subsets are made of these."""
-    return [_as_json(record) for benchmark in benchmarks for record in _records(benchmark)]
-
-
-def _records(benchmark: Benchmark) -> Iterator[dict[str, Any]]:
-    records = ((file, record) for file in benchmark.files for record in file.records)
-    for (file, record), item in zip(records, benchmark.items, strict=True):
-        if not file.header:  # its columns have no names, so they are named for the parts of an item
-            answer = item.label or item.answer
-            record = {"id": item.id, "question": item.question, "choices": item.choices, "answer": answer}
-        if len(benchmark.files) > 1 and "subject" not in record:  # or the subset would lose which file it came from
-            record = record | {"subject": item.subject}
-        yield record
-
-
-def _as_json(record: dict[str, Any]) -> str:
-    try:
-        encoded = _RECORD_ENCODER.encode(record)
-    except (UnicodeEncodeError, TypeError):  # it holds a lone surrogate, or a key that JSON cannot have
-        encoded = _RECORD_ENCODER.encode({str(key): value for key, value in printable(record).items()})
-    return encoded.decode()

@@ -2,9 +2,9 @@
 
 import datetime
 import functools
-import hashlib
+import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,8 +13,6 @@ from corpora_adapters.urls import public_names
 from integrity.audit.layout import check_output
 from integrity.audit.manifest import AuditManifest, CanaryEntry, CorpusEntry, Settings, TokenizerEntry
 from integrity.benchmark.item import Benchmark, Item
-from integrity.benchmark.load import SelectedBenchmark
-from integrity.files import compact_json
 from integrity.models.tokenizer import Tokenizer, load_tokenizer
 from integrity.overlap_rules import definitions
 from integrity.overlap_rules.definitions import Rule
@@ -22,11 +20,13 @@ from integrity.registry.lookup import publication_named, snapshots
 from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, compare_dates
 from integrity.reporting.wording.hosted import limits as hosted_limits
+from integrity.run.pool import available_cores
 from integrity.workflows.scan.benchmarks import load_benchmarks, manifest_entry
 from integrity.workflows.scan.canaries import canaries_to_search
 from integrity.workflows.scan.corpus_plan import CorpusPlan, plan_corpus
 from integrity.workflows.scan.from_index import audit_entry
 from integrity.workflows.scan.hosted_plan import HostedCorpus, plan_hosted
+from integrity.workflows.scan.loaded import LoadedBenchmark
 from integrity.workflows.scan.request import Request
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Plan:
     """A request that has been checked, with everything that it names loaded or listed."""
 
     request: Request
-    selected: list[SelectedBenchmark]
+    selected: list[LoadedBenchmark]
     canaries: list[CanaryEntry]
     rules: Sequence[Rule]
     tokenizer: Tokenizer | None
@@ -58,14 +58,21 @@ class Plan:
         return [item for benchmark in self.benchmarks for item in benchmark.items]
 
     @functools.cached_property
+    def ids(self) -> list[str]:
+        return [item.id for item in self.items]
+
+    def records(self) -> Iterator[bytes]:
+        """Yield the record from which each item was read, as JSON."""
+        return itertools.chain.from_iterable(each.records() for each in self.selected)
+
+    @functools.cached_property
     def benchmark_names(self) -> list[str]:
         """The name of each item's benchmark."""
         return [benchmark.name for benchmark in self.benchmarks for _ in benchmark.items]
 
     @functools.cached_property
     def item_digests(self) -> list[str]:
-        """A digest of each benchmark's items. Its own `sha256` leaves out parts that are searched, such as passages."""
-        return [hashlib.sha256(compact_json(benchmark.items)).hexdigest() for benchmark in self.benchmarks]
+        return [each.items_digest for each in self.selected]
 
 
 def make_plan(request: Request) -> Plan:
@@ -73,7 +80,8 @@ def make_plan(request: Request) -> Plan:
     rules = definitions.named(request.rules)
     check_output(request.output)
     baseline = _baseline(request)
-    selected = load_benchmarks(request.benchmarks, request.fields, request.wanted)
+    workers = min(request.where.workers or available_cores(), available_cores())
+    selected = load_benchmarks(request.benchmarks, request.fields, request.wanted, use_cache=True, workers=workers)
     benchmarks = [each.benchmark for each in selected]
     registry = Registry(request.registries)
     cutoffs = _cutoffs(selected, request.models, registry)
@@ -132,7 +140,7 @@ def _baseline(request: Request) -> "Baseline | None":
     return read_baseline(request.baseline, request.output)
 
 
-def _cutoffs(selected: Sequence[SelectedBenchmark], models: Sequence[str], registry: Registry) -> list[Cutoff]:
+def _cutoffs(selected: Sequence[LoadedBenchmark], models: Sequence[str], registry: Registry) -> list[Cutoff]:
     """Compare the date of each benchmark with the dates of each model of --model."""
     model_snapshots = [snapshot for name in models for snapshot in snapshots(name, registry)]
     return [
@@ -148,6 +156,6 @@ def _cutoffs(selected: Sequence[SelectedBenchmark], models: Sequence[str], regis
     ]
 
 
-def _registered_name(selected: SelectedBenchmark, registry: Registry) -> str:
+def _registered_name(selected: LoadedBenchmark, registry: Registry) -> str:
     """Return the name to look up. A user's own registry may know the benchmark by its former one."""
     return selected.former_name if registry.benchmarks.task(selected.former_name) else selected.benchmark.name

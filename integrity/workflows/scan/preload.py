@@ -8,9 +8,8 @@ import importlib
 import importlib.util
 import sys
 
-# One is imported at a time, so that a worker never waits long for its next task. Arrow imports pandas, if it is
-# installed, before it builds its first table.
-_MODULES = ("integrity.audit.tables", "integrity.reporting.page", "integrity.workflows.scan.finish", "pandas")
+# One is imported at a time, so that a worker never waits long for its next task.
+_MODULES = ("integrity.audit.tables", "integrity.reporting.page", "integrity.workflows.scan.finish")
 
 
 def preload_next() -> bool:
