@@ -44,6 +44,8 @@ class _Worker:
 
     process: Any
     connection: Connection
+    cores: Any
+    """A number in shared memory: how many cores its task may use."""
     tasks: deque[int] = field(default_factory=deque)
     """The tasks that it was sent and has not finished. It is working on the first."""
     reported_bytes: int = 0
@@ -104,6 +106,16 @@ class Pool(Generic[Task, Result]):
         for worker in self._workers:
             while len(worker.tasks) < _TASKS_IN_RESERVE and self._can_send_ahead():
                 self._send(worker, [self._waiting.popleft()])
+        if not self._waiting:
+            self._share_out_cores()
+
+    def _share_out_cores(self) -> None:
+        """Let the workers that are still busy have the cores of the others. The largest tasks get what is left over."""
+        busy = [worker for worker in self._workers if worker.tasks]
+        busy.sort(key=lambda worker: -self._sizes[worker.tasks[0]])
+        for place, worker in enumerate(busy):
+            each, left_over = divmod(self._max_workers, len(busy))
+            worker.cores.value = each + 1 if place < left_over else each
 
     def _can_send_ahead(self) -> bool:
         """Whether the next task may go to a busy worker. Near the end, that could leave another worker idle."""
@@ -121,13 +133,14 @@ class Pool(Generic[Task, Result]):
         inherited = []
         if self._context.get_start_method() == "fork":
             inherited = [parent_end, *(worker.connection for worker in self._workers)]
-        process = self._context.Process(target=serve, args=(self._job, worker_end, inherited), daemon=True)
+        cores = self._context.RawValue("i", 1)
+        process = self._context.Process(target=serve, args=(self._job, worker_end, inherited, cores), daemon=True)
         with warnings.catch_warnings():
             # Python warns of forking beside other threads. Those of BLAS and Arrow are idle.
             warnings.simplefilter("ignore", DeprecationWarning)
             process.start()
         worker_end.close()
-        worker = _Worker(process, parent_end)
+        worker = _Worker(process, parent_end, cores)
         self._workers.append(worker)
         return worker
 

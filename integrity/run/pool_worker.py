@@ -18,6 +18,7 @@ from typing import Any
 
 from integrity.progress import Advance
 from integrity.run.tasks import sendable
+from integrity.run.threads import granting
 
 _PROGRESS_INTERVAL_SECONDS = 0.1
 _ALLOCATIONS_PER_COLLECTION = 50_000  # far above Python's default, since parsed records hold no cycles to collect
@@ -67,8 +68,11 @@ def keep_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, _MAX_KEPT_FREE_BYTES)
 
 
-def serve(job: Callable[[Any, Advance], Any], connection: Connection, inherited: list[Connection]) -> None:
-    """Run the tasks that arrive, until the parent closes the pipe. `inherited` has the parent's ends of all pipes."""
+def serve(job: Callable[[Any, Advance], Any], connection: Connection, inherited: list[Connection], cores: Any) -> None:
+    """Run the tasks that arrive, until the parent closes the pipe.
+
+    `inherited` has the parent's ends of all pipes. In `cores.value`, the parent says how many cores a task may use.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.freeze()  # a collection would touch, and so copy, all that the parent holds
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
@@ -76,7 +80,7 @@ def serve(job: Callable[[Any, Advance], Any], connection: Connection, inherited:
     for parent_end in inherited:
         parent_end.close()  # so that the pipe breaks, and this worker ends, when the parent is killed
     sender = _Sender(connection)
-    with contextlib.suppress(EOFError, OSError):
+    with contextlib.suppress(EOFError, OSError), granting(lambda: cores.value):
         while True:
             for task in connection.recv():
                 try:

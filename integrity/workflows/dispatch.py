@@ -5,7 +5,9 @@ from typing import TypeVar
 
 from corpora_adapters.shards import Piece, Shard
 from integrity.progress import Advance, tracked
+from integrity.run.pool import available_cores
 from integrity.run.tasks import Crash
+from integrity.run.threads import granting
 from integrity.run.where import Where
 
 TaskT = TypeVar("TaskT")
@@ -42,7 +44,9 @@ def run_tasks(
 
     with tracked(action, sum(sizes) if sizes_are_known else None) as advance:
         for position in in_process:
-            yield position, job(tasks[position], advance)
+            with granting(lambda: where.workers or available_cores()):
+                result_here = job(tasks[position], advance)
+            yield position, result_here
         worker_tasks = [tasks[position] for position in on_workers]
         worker_sizes = [sizes[position] for position in on_workers]
         for number, result in where.run(job, worker_tasks, worker_sizes, advance):

@@ -16,6 +16,7 @@ from integrity.files import compact_json, printable
 from integrity.match.matcher import Matcher, PreparedSearch
 from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.progress import Advance
+from integrity.run.threads import for_each_batch
 from integrity.workflows.reading import reader_of
 from integrity.workflows.scan.collector import Collector
 from integrity.workflows.scan.documents import document_at, without_matched_source
@@ -71,13 +72,14 @@ class Job:
             self._matcher, self.labeller, collector.add_spanning, keeps_edges=piece.span is not None
         )
         shortlist: dict[int, list[Passage]] = {}
-        for batch in batches:
-            documents, traces = self._matcher.screen_and_trace(batch.data, batch.starts, batch.ends)
+
+        def record(batch: Batch, screened: tuple[list[int], Any]) -> None:
+            documents, traces = screened
             for document in documents:
                 collector.add(batch, document)
             neighbours.add(batch, without_settled(traces, batch, documents, self._matcher))
             if not (self._overlap_counter or self.shortlister):
-                continue
+                return
             # These two need the text of every document, which costs far more than the screen does.
             texts = [batch.text(document) for document in range(len(batch.rows))]
             if self._overlap_counter:
@@ -85,6 +87,13 @@ class Job:
             if self.shortlister:
                 keep_best(shortlist, _shortlisted_passages(self.shortlister, batch, texts, self.labeller))
 
+        for_each_batch(
+            batches,
+            size_of=lambda batch: len(batch.data),
+            examine=functools.partial(_screen, self._matcher),
+            new_examiner=lambda: functools.partial(_screen, Matcher(self.prepared)),
+            record=record,
+        )
         head, tail = neighbours.close()
         findings = collector.findings(read_account)
         findings.head, findings.tail = head, tail
@@ -116,6 +125,10 @@ class Job:
                 reason = "is in the index, but was not found again; scan the file itself"
                 read_account.add_fault(member, min(missing_rows), reason)
         return collector.findings(read_account)
+
+
+def _screen(matcher: Matcher, batch: Batch) -> tuple[list[int], Any]:
+    return matcher.screen_and_trace(batch.data, batch.starts, batch.ends)
 
 
 def _positions_among(rows: Any, sorted_wanted: Any) -> Any:
