@@ -128,7 +128,7 @@ def packed(monkeypatch):
     return gzip.compress(lines(pages[:2000]) + b"{not JSON\n" + lines(pages[2000:]), 1)
 
 
-@pytest.mark.filterwarnings("ignore::integrity.IncompleteWarning")
+@pytest.mark.filterwarnings("ignore:the scan is incomplete")
 @pytest.mark.parametrize("is_cut", [False, True])
 def test_one_compressed_shard_gives_the_same_audit_on_any_number_of_cores(tmp_path, bench, packed, is_cut, monkeypatch):
     shard = put(tmp_path / "one.jsonl.gz", packed[:-5000] if is_cut else packed)
