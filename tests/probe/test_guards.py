@@ -28,6 +28,7 @@ class StandIn:
 
     def __init__(self, name, known=(), *, can_score=True, refuses=False, fails_after=None):
         self.name = self.identity = name
+        self.weights, self.warnings = name, ()
         self.can_score = can_score
         self._known = "\0".join(known)
         self._refuses = refuses

@@ -210,3 +210,13 @@ def test_a_scan_without_the_flag_imports_no_runtime(bench, tmp_path):
         f"import integrity, sys; integrity.scan({str(bench)!r}, {str(corpus)!r}); print({runtimes} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("step", ["to", "forward"])
+def test_a_full_gpu_is_named_as_the_cause_in_loading_and_in_running(model, step, monkeypatch):
+    def fail(*arguments, **keywords):
+        raise RuntimeError("CUDA error: out of memory")
+
+    monkeypatch.setattr(f"transformers.BertModel.{step}", fail)
+    with pytest.raises(InputError, match="the GPU's memory is full"):
+        Embedder(model).embed([LEAK])

@@ -4,6 +4,7 @@ from typing import Any
 
 from integrity.extras import needs_extra
 from integrity.models.embedding.files import ModelFiles
+from integrity.models.gpu import MEMORY_IS_FULL, is_out_of_memory
 
 with needs_extra("reworded", "--reworded"):
     import torch
@@ -35,6 +36,8 @@ class TorchRuntime:
                 )
             self._model = (model.get_encoder() if model.config.is_encoder_decoder else model).eval().to(self._device)
         except Exception as error:  # the library has no base class for its errors
+            if is_out_of_memory(error):
+                raise files.error(MEMORY_IS_FULL) from None
             if "trust_remote_code" in str(error):
                 raise files.error("needs code from its own repository, which is never run here.") from None
             reason = str(error).strip().partition("\n")[0]
@@ -53,6 +56,8 @@ class TorchRuntime:
         try:
             with torch.inference_mode(), quietly():
                 output = self._model(**{name: torch.from_numpy(ids).to(self._device) for name, ids in inputs.items()})
-        except torch.OutOfMemoryError:
-            raise self._files.error("the GPU's memory is full. Free it, or set CUDA_VISIBLE_DEVICES to ''.") from None
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise self._files.error(MEMORY_IS_FULL) from None
+            raise
         return output.last_hidden_state.cpu().numpy()

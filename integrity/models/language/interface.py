@@ -29,8 +29,12 @@ class LanguageModel(Protocol):
     """What the user called it."""
     identity: str
     """Differs between any two models that may answer differently. Answers are saved under it, so it holds no secret."""
+    weights: str
+    """The same for one model in whatever precision it runs."""
     place: str
     """Where it runs, as in "on the CPU"."""
+    warnings: tuple[str, ...]
+    """What the result should say of the way in which it runs."""
     can_score: bool
     """Whether it gives log-probabilities of a given text. If not, only `generate` may be called."""
 

@@ -1,17 +1,17 @@
 """Runs a language model through transformers."""
 
-import contextlib
 import functools
 import logging
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from integrity.errors import InputError
 from integrity.extras import needs_extra
+from integrity.models.gpu import MEMORY_IS_FULL, is_out_of_memory
 from integrity.models.language.batches import Group, batches_of, shared_length, windows_of
 from integrity.models.language.interface import TokenScores
 
@@ -19,9 +19,13 @@ with needs_extra("probe", "A model that runs on this machine"):
     import torch
     import transformers
 
+    from integrity.models.language.placement import loading_options, placement_of
     from integrity.models.quiet import quietly
 
 logger = logging.getLogger(__name__)
+
+_Request = TypeVar("_Request")
+_Answer = TypeVar("_Answer")
 
 # The output has a number for each token and each word of the vocabulary, so it is what fills the memory.
 _BATCH_TOKENS_ON_CPU = 768
@@ -45,15 +49,17 @@ class LocalModel:
     def __init__(self, name: str, flag: str = "--model") -> None:
         self.name = name
         self._subject = f"{flag} {name}"
-        on_gpu = torch.accelerator.is_available()
         source = self._source()
         with quietly():
-            self._tokenizer, self._model = self._load(source, on_gpu=on_gpu)
-            version = _version_of(source)
-        self.place = "on the GPU" if on_gpu else "on the CPU"
-        self.identity = f"transformers {version} {self._model.dtype}"
-        self._batch_tokens = _BATCH_TOKENS_ON_GPU if on_gpu else _BATCH_TOKENS_ON_CPU
-        self._normalised_tokens = _NORMALISED_TOKENS_ON_GPU if on_gpu else _NORMALISED_TOKENS_ON_CPU
+            self._tokenizer, self._model = self._load(source)
+            self.weights = _version_of(source)
+        placement = placement_of(self._model)
+        self.place = placement.place
+        self._device = placement.input_device
+        self.warnings = tuple(f"{self._subject}: {warning}" for warning in placement.warnings)
+        self.identity = f"transformers {self.weights} {self._model.dtype}"
+        self._batch_tokens = _BATCH_TOKENS_ON_GPU if placement.uses_gpu else _BATCH_TOKENS_ON_CPU
+        self._normalised_tokens = _NORMALISED_TOKENS_ON_GPU if placement.uses_gpu else _NORMALISED_TOKENS_ON_CPU
         stated_context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
         self._context = min(stated_context or _LONGEST_CONTEXT_TOKENS, _LONGEST_CONTEXT_TOKENS)
 
@@ -69,13 +75,13 @@ class LocalModel:
         most_tokens = min(most_tokens, self._context // 2)
         room = self._context - most_tokens
         tokenised = [tokens[-room:] for tokens in self._tokenise(prompts)]
+        continue_batch = functools.partial(self._continue, most_tokens=most_tokens)
         waiting = sorted(range(len(prompts)), key=lambda position: -len(tokenised[position]))
         while waiting:
             fitting = _GENERATION_BATCH_TOKENS // (len(tokenised[waiting[0]]) + most_tokens)
             size = min(_PROMPTS_PER_BATCH, fitting)
             batch, waiting = waiting[:size], waiting[size:]
-            with self._running():
-                continuations = self._continue([tokenised[position] for position in batch], most_tokens)
+            continuations = self._run(continue_batch, [tokenised[position] for position in batch])
             yield from zip(batch, continuations, strict=True)
 
     def require_readable(self, texts: Sequence[str]) -> None:
@@ -102,18 +108,19 @@ class LocalModel:
             raise InputError(f"{self._subject}: no such folder. Check the path.")
         return self.name
 
-    def _load(self, source: str, *, on_gpu: bool) -> tuple[Any, Any]:
+    def _load(self, source: str) -> tuple[Any, Any]:
         """Load the tokenizer and the model. transformers prefers safetensors, and reads only tensors from a pickle."""
-        placement = {"device_map": "auto", "dtype": "auto"} if on_gpu else {"dtype": torch.float32}
         try:
             config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
             if getattr(config, "is_encoder_decoder", False):  # transformers would load the decoder of some alone.
                 raise ValueError("it has an encoder and a decoder, and only a decoder alone continues text")
             model, account = transformers.AutoModelForCausalLM.from_pretrained(
-                source, trust_remote_code=False, weights_only=True, output_loading_info=True, **placement
+                source, trust_remote_code=False, weights_only=True, output_loading_info=True, **loading_options(config)
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         except Exception as error:  # the library has no base class for its errors
+            if is_out_of_memory(error):
+                raise InputError(f"{self._subject}: {MEMORY_IS_FULL}") from None
             if "trust_remote_code" in str(error):
                 raise InputError(
                     f"{self._subject}: needs code from its own repository, which is never run here. "
@@ -140,15 +147,19 @@ class LocalModel:
     def _decode(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False))
 
-    @contextlib.contextmanager
-    def _running(self) -> Iterator[None]:
+    def _run(self, step: Callable[[Sequence[_Request]], list[_Answer]], batch: Sequence[_Request]) -> list[_Answer]:
+        """Run the model on a batch, or on its halves if the GPU has no room for all of it."""
         try:
             with torch.inference_mode(), quietly():
-                yield
-        except torch.OutOfMemoryError:
-            raise InputError(
-                f"{self._subject}: the GPU's memory is full. Free it, or serve the model and give --endpoint."
-            ) from None
+                return step(batch)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+        # The error held the failed step's tensors, so the halves are tried only here, where it is gone.
+        if len(batch) == 1:
+            raise InputError(f"{self._subject}: {MEMORY_IS_FULL}")
+        middle = len(batch) // 2
+        return self._run(step, batch[:middle]) + self._run(step, batch[middle:])
 
     def _read(self, groups: Sequence[Sequence[str]], *, standardise: bool) -> Iterator[tuple[int, list[TokenScores]]]:
         """Score the tokens of each text of each group."""
@@ -161,16 +172,15 @@ class LocalModel:
             else:
                 yield position, [self._read_in_windows(text, standardise=standardise) for text in texts]
         for batch in batches_of(fitting, self._batch_tokens):
-            with self._running():
-                scores = self._read_batch(batch, standardise=standardise)
+            scores = self._run(functools.partial(self._read_batch, standardise=standardise), batch)
             yield from zip((group.position for group in batch), scores, strict=True)
 
     def _read_in_windows(self, text: list[int], *, standardise: bool) -> TokenScores:
         log_probabilities: list[float] = []
         standardised: list[float] = []
+        read = functools.partial(self._read_batch, standardise=True)
         for window in windows_of(len(text), self._context):
-            with self._running():
-                ((scores,),) = self._read_batch([Group(0, [text[window.start : window.end]], 0)], standardise=True)
+            ((scores,),) = self._run(read, [Group(0, [text[window.start : window.end]], 0)])
             scored = window.end - window.first_scored
             log_probabilities += scores.log_probabilities[-scored:]
             standardised += (scores.standardised or [])[-scored:]
@@ -231,13 +241,13 @@ class LocalModel:
             return False
         (text,) = self._tokenise([_SHARING_SAMPLE])
         text = text[: self._context]
-        with self._running():
-            ((whole,),) = self._read_batch([Group(0, [text], 0)], standardise=False)
-            try:
-                ((_, in_parts),) = self._read_batch([Group(0, [text, text], len(text) // 2)], standardise=False)
-            except Exception as error:  # Each architecture fails in its own way.
-                logger.debug("%s cannot share prefixes: %s", self.name, error)
-                return False
+        read = functools.partial(self._read_batch, standardise=False)
+        ((whole,),) = self._run(read, [Group(0, [text], 0)])
+        try:
+            ((_, in_parts),) = self._run(read, [Group(0, [text, text], len(text) // 2)])
+        except Exception as error:  # Each architecture fails in its own way.
+            logger.debug("%s cannot share prefixes: %s", self.name, error)
+            return False
         is_exact = self._model.dtype == torch.float32
         tolerance = _SHARING_TOLERANCE_IN_FLOAT32 if is_exact else _SHARING_TOLERANCE_IN_16_BITS
         pairs = zip(whole.log_probabilities, in_parts.log_probabilities, strict=True)
@@ -262,7 +272,7 @@ class LocalModel:
         return continuations
 
     def _tensor(self, values: Sequence[Any]) -> Any:
-        return torch.tensor(values, dtype=torch.long, device=self._model.device)
+        return torch.tensor(values, dtype=torch.long, device=self._device)
 
 
 def _letters_of(text: str) -> Counter[str]:

@@ -36,7 +36,9 @@ class SavedModel:
     def __init__(self, model: LanguageModel, path: Path | None = None) -> None:
         self.name = model.name
         self.identity = model.identity
+        self.weights = model.weights
         self.place = model.place
+        self.warnings = model.warnings
         self.can_score = model.can_score
         self.calls_made = 0
         self.calls_reused = 0

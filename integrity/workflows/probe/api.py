@@ -68,6 +68,7 @@ def probe(
 
     probed_model, address = _open_model(model_name, endpoint, material)
     references = [_open_reference(name, probed_model, material) for name in reference_names]
+    warnings += tuple(warning for opened in (probed_model, *references) for warning in opened.warnings)
     result = examine(material, probed_model, references, tests)
     result = msgspec.structs.replace(result, endpoint=address, warnings=warnings)
     return in_audit.keep(result, opened_audit) if opened_audit else result
@@ -153,7 +154,7 @@ def _open_model(name: str, endpoint: str | None, material: Material) -> tuple[Sa
 
 def _open_reference(name: str, probed: SavedModel, material: Material) -> SavedModel:
     reference = _local_model(name, "--reference", material)
-    if reference.identity == probed.identity:
+    if reference.weights == probed.weights:
         raise InputError(f"--reference {name}: is the model that is probed. Name one that has not seen the benchmark.")
     return reference
 
@@ -162,5 +163,7 @@ def _local_model(name: str, flag: str, material: Material) -> SavedModel:
     from integrity.models.language.local import LocalModel
 
     model = LocalModel(name, flag)
+    for warning in model.warnings:
+        logger.warning(warning)
     model.require_readable([" ".join(content_of(item)) for item in material.items])
     return SavedModel(model)

@@ -56,6 +56,8 @@ _ROUTES_BY_PREFERENCE = (
 class EndpointModel:
     """A model that a server runs, under the name that the server knows it by. It is a `LanguageModel`."""
 
+    warnings: tuple[str, ...] = ()
+
     def __init__(self, name: str, url: str) -> None:
         self.name = name
         self._connection = Connection(url)
@@ -78,6 +80,7 @@ class EndpointModel:
             reason = error.reason if isinstance(error, RejectedError) else error
             logger.warning("%s cannot score a given text, since %s. Only recitation applies.", self.address, reason)
         self.identity = f"endpoint {self.address} {name} {tuple(self._route)} {traits}"
+        self.weights = self.identity
 
     def score(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[int, list[float]]]:
         places = [(position, member) for position, group in enumerate(groups) for member in range(len(group))]
