@@ -25,7 +25,10 @@ def column_of(values: Sequence[Any], column_type: pa.DataType) -> Any:
 
 
 def _array_of(values: Sequence[Any], column_type: pa.DataType) -> pa.Array:
-    validity = _bits([value is not None for value in values]) if None in values else None
+    is_present = [value is not None for value in values]
+    if not any(is_present):
+        return pa.nulls(len(values), column_type)
+    validity = None if all(is_present) else _bits(is_present)
     children = None
     if column_type in _NUMBERS:
         numbers = values if validity is None else [0 if value is None else value for value in values]
@@ -33,8 +36,8 @@ def _array_of(values: Sequence[Any], column_type: pa.DataType) -> pa.Array:
     elif column_type == pa.bool_():
         buffers = [_bits(values)]
     elif column_type in _OFFSETS_OF_TEXTS:
-        encoded = [text.encode() if text else b"" for text in values]
-        buffers = [_offsets(encoded, _OFFSETS_OF_TEXTS[column_type]), pa.py_buffer(b"".join(encoded))]
+        texts = values if validity is None else [text or "" for text in values]
+        buffers = _buffers_of_texts(texts, _OFFSETS_OF_TEXTS[column_type])
     elif pa.types.is_list(column_type):
         lists = [inner or () for inner in values]
         buffers = [_offsets(lists, np.int32)]
@@ -48,6 +51,13 @@ def _array_of(values: Sequence[Any], column_type: pa.DataType) -> pa.Array:
     else:
         return pa.array(values, column_type)
     return pa.Array.from_buffers(column_type, len(values), [validity, *buffers], children=children)
+
+
+def _buffers_of_texts(texts: Sequence[str], offset_type: Any) -> list[pa.Buffer]:
+    if all(map(str.isascii, texts)):  # Each character is a byte then, so all can be encoded in one call.
+        return [_offsets(texts, offset_type), pa.py_buffer("".join(texts).encode())]
+    encoded = list(map(str.encode, texts))
+    return [_offsets(encoded, offset_type), pa.py_buffer(b"".join(encoded))]
 
 
 def _bits(flags: Sequence[Any]) -> pa.Buffer:

@@ -1,8 +1,11 @@
 """Gives a single match its verdict, after whatever a review has decided."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from integrity.audit import tables
 from integrity.audit.manifest import AuditManifest
 from integrity.audit.verdicts import Verdict, verdict_of_match
 
@@ -24,6 +27,18 @@ class MatchVerdicts:
     def of(self, match: Mapping[str, Any]) -> Verdict:
         """Return what the match counts as."""
         return self.decided(match) or verdict_of_match(match["score"], match["doubt"], self._threshold)
+
+    def batches(self, folder: Path, columns: Sequence[str]) -> Iterator[dict[str, list[Any]]]:
+        """Read at least these columns of matches.parquet, a portion at a time, with the `verdict` of each match."""
+        is_reviewed = bool(self._by_item or self._by_place)
+        wanted = list(dict.fromkeys([*columns, *(COLUMNS if is_reviewed else ["score", "doubt"])]))
+        for batch in tables.batches(folder, "matches", wanted):
+            matches: dict[str, list[Any]] = batch.to_pydict()
+            if is_reviewed:
+                verdicts = map(self.of, tables.rows_of(matches))
+            else:
+                verdicts = map(verdict_of_match, matches["score"], matches["doubt"], itertools.repeat(self._threshold))
+            yield matches | {"verdict": list(verdicts)}
 
     def decided(self, match: Mapping[str, Any]) -> Verdict | None:
         """Return the verdict that a reviewer gave the match, if any. To overrule an item is to judge its matches."""

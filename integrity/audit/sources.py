@@ -24,6 +24,7 @@ Matches = Callable[[], Iterable[Mapping[str, Any]]]
 MAX_SOURCES_PER_BENCHMARK = 100  # A crawl has any number of domains. The rest are counted together.
 _MAX_LONE_SOURCES = 25  # Sources of one document each. A field that gives more may well be an id or a title.
 _MAX_COUNTED_NAMES = 100_000  # While the largest sources are sought, which takes some tens of megabytes.
+_MAX_HELD_DOCUMENTS = 50_000  # Fewer are not read a second time. They take as much memory.
 # A match across two pieces of a shard comes after the first piece's matches, and reaches at most 64 records back.
 _OPEN_DOCUMENTS = 256
 
@@ -76,13 +77,16 @@ def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> 
     most_rewordings = manifest.totals.items * REWORDINGS_PER_ITEM * PLACES_PER_REWORDING
     last_matches = deque(matches(), maxlen=most_rewordings) if manifest.settings.reworded else ()
     late_places = {(match["shard"], match["row"]) for match in last_matches}
-    listing = _Listing(_documents(matches(), folders, late_places))
+    first_pass = _documents(matches(), folders, late_places)
+    held = list(itertools.islice(first_pass, _MAX_HELD_DOCUMENTS))
+    listing = _Listing(itertools.chain(held, first_pass))
+    second_pass = held if len(held) < _MAX_HELD_DOCUMENTS else _documents(matches(), folders, late_places)
 
     by_source: Counter[str] = Counter()
     by_benchmark: Counter[str] = Counter()
     documents: Counter[tuple[Source, str]] = Counter()
     items: defaultdict[tuple[Source, str], set[int]] = defaultdict(set)
-    for document in _documents(matches(), folders, late_places):
+    for document in second_pass:
         sources = {benchmark: listing.source_of(document, benchmark) for benchmark in document.items}
         by_source[next((source for source in sources.values() if source != _OTHER), _OTHER).name] += 1
         for benchmark, source in sources.items():

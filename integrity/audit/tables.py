@@ -133,6 +133,11 @@ def columns_of(rows: Sequence[Mapping[str, Any]], name: str) -> Columns:
     return {column: [row[column] for row in rows] for column in SCHEMAS[name].names}
 
 
+def rows_of(columns: Columns) -> Iterator[dict[str, Any]]:
+    """Turn columns into rows."""
+    return (dict(zip(columns, values, strict=False)) for values in zip(*columns.values(), strict=True))
+
+
 @contextlib.contextmanager
 def writer(folder: Path, name: str) -> Iterator[Callable[[Columns], None]]:
     """Give a function that adds rows to a table. The file appears only when the context ends without an error."""

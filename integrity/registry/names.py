@@ -1,6 +1,7 @@
 """Finds entries by their names as people type them. A near miss is suggested, but never taken."""
 
 import difflib
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -58,14 +59,17 @@ class Names(Generic[EntryT]):
 
     def __init__(self, entries: Iterable[EntryT]) -> None:
         self.entries = {entry.id: entry for entry in entries}
+
+    @functools.cached_property
+    def _id_by_key(self) -> dict[str, str]:
         aliases = [(alias, entry.id) for entry in self.entries.values() for alias in entry.aliases]
         ids_by_short_name: dict[str, set[str]] = defaultdict(set)
         for alias, entry_id in aliases:
             ids_by_short_name[registry_key(_without_owner(alias))].add(entry_id)
         # Later lines win: an id over an alias, and an alias over an alias without its owner.
-        self._id_by_key = {short_name: ids.pop() for short_name, ids in ids_by_short_name.items() if len(ids) == 1}
-        self._id_by_key |= {registry_key(alias): entry_id for alias, entry_id in aliases}
-        self._id_by_key |= {registry_key(entry_id): entry_id for entry_id in self.entries}
+        id_by_key = {short_name: ids.pop() for short_name, ids in ids_by_short_name.items() if len(ids) == 1}
+        id_by_key |= {registry_key(alias): entry_id for alias, entry_id in aliases}
+        return id_by_key | {registry_key(entry_id): entry_id for entry_id in self.entries}
 
     def exact(self, name: str) -> EntryT | None:
         """Find an entry by its id or one of its aliases."""

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import msgspec
 
 from corpora_adapters.account import MEMBER_SEPARATOR
-from integrity.audit import match_verdicts, tables
+from integrity.audit import match_verdicts
 from integrity.audit.folder import Audit, manifest_of
 from integrity.audit.manifest import RuleEntry, Totals
 from integrity.audit.verdicts import Verdict
@@ -96,11 +96,11 @@ def count_by_shard(audit: Audit) -> list[ShardCount]:
     """List the shards that hold the most contaminated items. An archive counts as one shard."""
     verdicts = match_verdicts.MatchVerdicts(manifest_of(audit))
     items_by_shard: dict[str, set[int]] = defaultdict(set)
-    for batch in tables.batches(audit.path, "matches", match_verdicts.COLUMNS):
-        for match in batch.to_pylist():
-            if verdicts.of(match) is Verdict.CONTAMINATED:
-                items_by_shard[match["shard"].partition(MEMBER_SEPARATOR)[0]].add(match["item"])
-    benchmarks = audit.items["benchmark"].to_pylist()
+    for matches in verdicts.batches(audit.path, ["item", "shard"]):
+        for item, shard, verdict in zip(matches["item"], matches["shard"], matches["verdict"], strict=True):
+            if verdict is Verdict.CONTAMINATED:
+                items_by_shard[shard.partition(MEMBER_SEPARATOR)[0]].add(item)
+    benchmarks = audit.items["benchmark"].to_pylist() if items_by_shard else []
     fullest = sorted(items_by_shard.items(), key=lambda entry: -len(entry[1]))[:_MOST_SHARDS_LISTED]
     return [
         ShardCount(shard, len(items), dict(Counter(benchmarks[item] for item in sorted(items)).most_common()))
@@ -110,6 +110,8 @@ def count_by_shard(audit: Audit) -> list[ShardCount]:
 
 def new_ids_by_benchmark(audit: Audit) -> dict[str, list[str]]:
     """List the ids of the contaminated items that the baseline did not know."""
+    if audit.items["new"].null_count == audit.items.num_rows:  # The scan had no baseline.
+        return {}
     ids: dict[str, list[str]] = defaultdict(list)
     for benchmark, item_id, is_new in zip(
         *audit.items.select(["benchmark", "id", "new"]).to_pydict().values(), strict=True

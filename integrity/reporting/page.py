@@ -4,6 +4,7 @@ import base64
 import functools
 import hashlib
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import msgspec
 from integrity.audit import saved_probes
 from integrity.audit.folder import Audit
 from integrity.audit.manifest import AuditManifest
+from integrity.benchmark.item import Item
 from integrity.files import replacing
 from integrity.formatting import count, inert
 from integrity.reporting.audit_tables import tables_of
@@ -46,23 +48,23 @@ _MOST_BENCHMARKS_IN_TITLE = 3
 _MOST_DECISIONS_UNFOLDED = 3
 
 
-def write(audit: Audit) -> None:
-    """Write the page into the audit's folder."""
-    pieces = _pieces(contents_of(audit), audit, redact=False)
+def write(audit: Audit, items: Sequence[Item] | None = None) -> None:
+    """Write the page into the audit's folder. A caller that has the audit's `items` spares it reading them."""
+    pieces = _pieces(contents_of(audit), audit, items, redact=False)
     with replacing(audit.path / NAME) as file:
         file.writelines(pieces)
 
 
 def render(contents: Contents, audit: Audit, *, redact: bool) -> str:
     """Make the page. With `redact`, it holds no text of the items or of the corpus, and no absolute path."""
-    return b"".join(_pieces(contents, audit, redact=redact)).decode()
+    return b"".join(_pieces(contents, audit, None, redact=redact)).decode()
 
 
-def _pieces(contents: Contents, audit: Audit, *, redact: bool) -> list[bytes]:
+def _pieces(contents: Contents, audit: Audit, items: Sequence[Item] | None, *, redact: bool) -> list[bytes]:
     """Make the page in UTF-8. As one string, a single emoji would make each of its characters take four bytes."""
     manifest = contents.manifest
     paths = LocalPaths(audit)
-    data = item_data(audit, redact=redact)
+    data = item_data(audit, items, redact=redact)
     if redact:
         data |= {key: paths.shortened(data[key]) for key in ("names", "details")}
     script = "\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)

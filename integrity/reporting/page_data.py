@@ -2,7 +2,7 @@
 
 import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from integrity.audit import tables
@@ -10,6 +10,7 @@ from integrity.audit.decision_keys import DocumentKeys, item_key
 from integrity.audit.folder import TEXTS_OF_ITEM, Audit, manifest_of, parts_of
 from integrity.audit.parts import Part, is_shown_by
 from integrity.audit.verdicts import Verdict, verdict_of_match
+from integrity.benchmark.item import Item
 from integrity.reporting.page_matches import ItemMatches, matches_by_item
 from integrity.reporting.wording import found, parts
 from integrity.reporting.wording.documents import describe_document
@@ -29,16 +30,18 @@ Details = dict[int, dict[str, Any]]
 """What an item's row shows when it is opened, by the item's row number. A clean item with no find has none."""
 
 
-def item_data(audit: Audit, *, redact: bool) -> dict[str, Any]:
+def item_data(audit: Audit, items: Sequence[Item] | None, *, redact: bool) -> dict[str, Any]:
     """Give the columns of items.parquet, each as one list, and the items' `details`.
 
     For 100,000 items, columns are much smaller than an object for each. The details give files and sources by their
-    positions in `names`. `redact` leaves out every text, and all that a review needs.
+    positions in `names`. `redact` leaves out every text, and all that a review needs. Without `items`, the texts
+    are read from benchmark.parquet.
     """
     data: dict[str, Any] = audit.items.drop_columns("row").to_pydict()
     all_matches = matches_by_item(audit)
     shown = _shown_matches(audit, redact=redact)
-    not_clean = [item for item, verdict in enumerate(data["verdict"]) if verdict != Verdict.CLEAN]
+    clean = Verdict.CLEAN
+    not_clean = [item for item, verdict in enumerate(data["verdict"]) if verdict != clean]
     overruled = [overrule.item for overrule in manifest_of(audit).overrules]
     data["names"] = sorted({name for its in all_matches.values() for name in (*its.files, *its.sources)})
     positions = {name: position for position, name in enumerate(data["names"])}
@@ -59,7 +62,7 @@ def item_data(audit: Audit, *, redact: bool) -> dict[str, Any]:
     if not all(its.is_whole for its in all_matches.values()):
         data["search_limits"].append("Of an item that stands in very many documents, only some files are searched.")
     if not redact:
-        _add_item_texts(data, audit)
+        _add_item_texts(data, *(_texts_in_audit(audit, details) if items is None else _texts_of(items, details)))
         _add_review(details, audit)
     return data
 
@@ -72,7 +75,7 @@ def _shown_matches(audit: Audit, *, redact: bool) -> dict[int, list[dict[str, An
         (match.item, match.shard, match.row, match.start, match.end): {"verdict": match.verdict, "reason": match.reason}
         for match in manifest.decided_matches
     }
-    excerpts = tables.read(audit.path, "excerpts").to_pylist()
+    excerpts = list(tables.rows_of(tables.read(audit.path, "excerpts").to_pydict()))
     shown: dict[int, list[dict[str, Any]]] = defaultdict(list)
     for excerpt in excerpts:
         if not shown[excerpt["item"]] or len(excerpts) <= _MOST_EXCERPTS:
@@ -108,22 +111,32 @@ def _add_review(details: Details, audit: Audit) -> None:
             )
 
 
-def _add_item_texts(data: dict[str, Any], audit: Audit) -> None:
+def _texts_in_audit(audit: Audit, wanted: Iterable[int]) -> tuple[list[str], Details]:
+    """Return every item's question, and the texts of the wanted items as rows of benchmark.parquet."""
+    texts = tables.read(audit.path, "benchmark", TEXTS_OF_ITEM)
+    return texts["question"].to_pylist(), {item: texts.slice(item, 1).to_pylist()[0] for item in wanted}
+
+
+def _texts_of(items: Sequence[Item], wanted: Iterable[int]) -> tuple[list[str], Details]:
+    """Do as `_texts_in_audit` does, with items that are at hand."""
+    rows = {item: items[item]._asdict() for item in wanted}
+    for row in rows.values():
+        row["unused"] = [{"field": field, "text": text} for field, text in row["unused"]]
+    return [item.question for item in items], rows
+
+
+def _add_item_texts(data: dict[str, Any], questions: list[str], rows: Details) -> None:
     """Add every item's question, and the other texts and the key of each item that has details."""
     details = data["details"]
-    texts = tables.read(audit.path, "benchmark", TEXTS_OF_ITEM)
-    questions = texts["question"].to_pylist()
     clean_lengths = [len(question) for item, question in enumerate(questions) if item not in details]
     longest = _longest_that_fits(clean_lengths, _ALL_CLEAN_QUESTIONS_CHARACTERS)
     if longest < max(clean_lengths, default=0):
         data["search_limits"].append(f"Of a clean item's question, the first {longest:,} characters are searched.")
-    data["question"] = [
-        question if item in details else _cut(question, longest) for item, question in enumerate(questions)
-    ]
+        questions = [text if item in details else _cut(text, longest) for item, text in enumerate(questions)]
+    data["question"] = questions
     for item, detail in details.items():
-        row = texts.slice(item, 1).to_pylist()[0]
-        detail["item_key"] = item_key(row)
-        _add_texts(detail, row, is_clean=data["verdict"][item] == Verdict.CLEAN)
+        detail["item_key"] = item_key(rows[item])
+        _add_texts(detail, rows[item], is_clean=data["verdict"][item] == Verdict.CLEAN)
 
 
 def _longest_that_fits(lengths: Sequence[int], total: int) -> int:

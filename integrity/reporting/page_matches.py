@@ -14,6 +14,7 @@ from integrity.audit.verdicts import Verdict
 _MOST_DOCUMENTS_OF_ITEM = 10_000
 _MOST_DOCUMENTS = 1_000_000
 _DOCUMENTS_ALWAYS_LISTED = 10  # Of one item, however many the others have.
+_COLUMNS = ("item", "shard", "row", "document_key", "source", "url")
 
 
 @dataclass(slots=True)
@@ -38,11 +39,11 @@ def matches_by_item(audit: Audit) -> dict[int, ItemMatches]:
     listed_sources = {entry.source for entry in manifest.sources}
     by_item: defaultdict[int, ItemMatches] = defaultdict(ItemMatches)
     documents_listed = 0
-    for batch in tables.batches(audit.path, "matches", [*match_verdicts.COLUMNS, "document_key", "source", "url"]):
-        for match in batch.to_pylist():
+    for matches in verdicts.batches(audit.path, _COLUMNS):
+        for match in tables.rows_of({name: matches[name] for name in (*_COLUMNS, "verdict")}):
             found = by_item[match["item"]]
             found.count += 1
-            if verdicts.of(match) is Verdict.CONTAMINATED:
+            if match["verdict"] is Verdict.CONTAMINATED:
                 source = match["source"] if match["source"] in listed_sources else fallback_source(match, folders).name
                 if source in listed_sources:
                     found.sources.add(source)

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from corpora_adapters import nesting
 from integrity.errors import InputError
 from integrity.records.read import read_lines
@@ -32,7 +30,7 @@ def read_card(folder: Path) -> Card:
     front_matter = _FRONT_MATTER.match(text)
     try:
         metadata = parse_yaml(front_matter["yaml"]) if front_matter else None
-    except (yaml.YAMLError, ValueError) as error:
+    except ValueError as error:
         reason = " ".join(str(error).split())
         raise InputError(f"{path}: its metadata is not YAML ({reason}). Mend it.") from None
     if not isinstance(metadata, dict):
@@ -41,12 +39,16 @@ def read_card(folder: Path) -> Card:
 
 
 def parse_yaml(text: str) -> Any:
-    """Parse YAML. Raises `ValueError` if it nests too deeply, and `yaml.YAMLError` for most other faults."""
+    """Parse YAML. Raises `ValueError` if it is no YAML, or nests too deeply."""
+    import yaml  # Most benchmarks have no card.
+
     too_deep = ValueError(f"it is nested more than {nesting.MAX_DEPTH} deep")
     try:
         value = yaml.safe_load(text)
     except RecursionError:
         raise too_deep from None
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from None
     if nesting.is_too_deep(value):
         raise too_deep
     return value

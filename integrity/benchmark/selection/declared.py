@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-import yaml
-
 from integrity.benchmark.selection.card import Card, as_list, parse_yaml, read_card
 from integrity.benchmark.selection.configuration import Configuration
 from integrity.benchmark.selection.files import with_records
@@ -85,7 +83,7 @@ def stays_inside(pattern: str) -> bool:
 def _read_standalone(path: Path) -> dict[str, Any]:
     try:
         metadata = parse_yaml(read_text(path))
-    except (yaml.YAMLError, ValueError) as error:
+    except ValueError as error:
         raise InputError(f"{path}: is not YAML ({' '.join(str(error).split())}). Mend it.") from None
     return metadata if isinstance(metadata, dict) else {}
 

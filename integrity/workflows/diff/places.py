@@ -20,7 +20,7 @@ def best_places(audit: Audit, snapshot: Snapshot) -> dict[int, Place]:
     places: dict[int, Place] = {excerpt["item"]: excerpt for excerpt in reversed(excerpts)}  # The best comes first.
     leaks = {position for position, item in enumerate(snapshot.items) if item.is_leak}
     best_scores: dict[int, float] = {}
-    for match in leaking_matches(audit.path, manifest_of(audit), leaks, PLACE_COLUMNS):
+    for match in leaking_matches(audit.path, manifest_of(audit), leaks, [*PLACE_COLUMNS, "item", "score"]):
         if match["score"] > best_scores.get(match["item"], 0):
             best_scores[match["item"]] = match["score"]
             places[match["item"]] = match
@@ -35,7 +35,7 @@ def new_documents(audit: Audit, spreads: Sequence[Spread], old: Snapshot) -> dic
     }
     in_other_files: dict[int, Place] = {}
     in_same_files: dict[int, Place] = {}
-    for match in leaking_matches(audit.path, manifest_of(audit), keys, [*PLACE_COLUMNS, "document_key"]):
+    for match in leaking_matches(audit.path, manifest_of(audit), keys, [*PLACE_COLUMNS, "item", "document_key"]):
         item = match["item"]
         if match["document_key"] not in keys[item]:
             continue

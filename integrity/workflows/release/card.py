@@ -124,5 +124,5 @@ def _with_keys(header: str, metadata: Metadata) -> str:
     edited = "".join(lines) + _as_yaml(metadata)
     try:
         return edited if parse_yaml(edited) == wanted else _as_yaml(wanted)
-    except yaml.YAMLError:  # The header is on one line, or another key refers to an anchor that has gone.
+    except ValueError:  # The header is on one line, or another key refers to an anchor that has gone.
         return _as_yaml(wanted)

@@ -9,6 +9,7 @@ mapped and not read, so they take no time to load, and a process holds only thos
 
 import contextlib
 import functools
+import importlib.util
 import mmap
 import os
 import pickle
@@ -34,6 +35,27 @@ _LOCAL_FILE_SYSTEMS = frozenset({"btrfs", "ext2", "ext3", "ext4", "f2fs", "overl
 
 def folder() -> Path:
     return cache.root() / "benchmarks"
+
+
+def installed_version(distribution: str, package: str) -> str:
+    """Return a library's version for a key. The name of its `dist-info` folder has it, and is quick to read."""
+    spec = importlib.util.find_spec(package)
+    if spec and spec.origin:
+        prefix = f"{distribution.lower()}-"
+        names = _names_in(Path(spec.origin).parent.parent)
+        found = [name for name in names if name.startswith(prefix) and name.endswith(".dist-info")]
+        if len(found) == 1:
+            return found[0]
+    from importlib import metadata  # It takes 20 ms, for the parser of emails.
+
+    return metadata.version(distribution)
+
+
+@functools.cache
+def _names_in(packages: Path) -> list[str]:
+    with contextlib.suppress(OSError):
+        return [name.lower() for name in os.listdir(packages)]
+    return []
 
 
 def _path_of(key: str) -> Path:

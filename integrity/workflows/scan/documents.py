@@ -46,15 +46,17 @@ def without_matched_source(document: Document, matched_texts: Iterable[str]) -> 
     return document
 
 
-def document_columns(document: Document) -> dict[str, Any]:
-    """Return a document as its part of a row of matches.parquet."""
-    labels = document.labels
+def document_columns(documents: Sequence[Document]) -> dict[str, list[Any]]:
+    """Return the documents of some matches as their columns of matches.parquet."""
+    labels = [document.labels for document in documents]
     return {
-        "document_id": labels.id,
-        "url": labels.url,
-        "source": labels.source,
-        "kept_fields": [{"field": field, "value": value} for field, value in labels.kept],
-        "document_key": document.key,
+        "document_id": [each.id for each in labels],
+        "url": [each.url for each in labels],
+        "source": [each.source for each in labels],
+        "kept_fields": [
+            [{"field": field, "value": value} for field, value in each.kept] if each.kept else [] for each in labels
+        ],
+        "document_key": [document.key for document in documents],
     }
 
 

@@ -99,7 +99,7 @@ def write_audit(
     manifest.save(folder, finished)
 
     audit = open_audit(folder)  # so that the result is exactly what anyone who opens the folder later will get
-    page.write(audit)
+    page.write(audit, plan.items)
     for warning in finished.warnings[len(unfinished.warnings) :]:  # the others were logged before the scan began
         logger.warning(warning)
     for sentence in reviewed.needing_attention(finished):

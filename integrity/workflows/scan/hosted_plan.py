@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from integrity.audit.manifest import HostedEntry
 from integrity.benchmark.item import Benchmark
 from integrity.errors import InputError
-from integrity.hosted.phrases import Phrases, pick_phrases
 from integrity.hosted.policy import MAX_REQUESTS, METHOD
 from integrity.hosted.services import HostedIndex, hosted_index, is_hosted
 from integrity.reporting.wording import hosted as wording
 from integrity.workflows.scan.request import Request
+
+if TYPE_CHECKING:
+    from integrity.hosted.phrases import Phrases
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class HostedCorpus:
 
     number: int  # among the request's corpora
     index: HostedIndex
-    phrases: list[Phrases]  # for each item of the scan
+    phrases: list["Phrases"]  # for each item of the scan
 
     @property
     def audit_entry(self) -> HostedEntry:
@@ -44,6 +47,8 @@ def plan_hosted(request: Request, benchmarks: Sequence[Benchmark]) -> list[Hoste
                 "--endpoint and --rate belong to a hosted index. Name one as a corpus, such as infini-gram:INDEX."
             )
         return []
+
+    from integrity.hosted.phrases import pick_phrases  # Its patterns are slow to compile.
 
     _check_flags(request, next(iter(number_by_index)))
     corpora = [

@@ -30,22 +30,29 @@ _CODE_OF_BENCHMARK_TABLE = (
 
 def write_benchmark_table(folder: Path, plan: Plan, unchecked: Mapping[int, str]) -> None:
     """Write the items as they were scanned, so that the audit can be used without the benchmark's files."""
-    write_bytes(path_of(folder, "benchmark"), benchmark_table(plan, unchecked))
-
-
-def benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> memoryview:
-    """Return the content of benchmark.parquet. It does not depend on the corpus, so the cache keeps a large one."""
-    if len(plan.items) < prepared_cache.LEAST_ITEMS:
-        return _encode_benchmark_table(plan, unchecked)
-    code = source_digest(_CODE_OF_BENCHMARK_TABLE), pa.__version__
-    benchmarks = [(each.benchmark.name, each.items_digest, each.records_digest) for each in plan.selected]
-    reasons = sorted((item, str(reason)) for item, reason in unchecked.items())
-    key = key_of("benchmark table", code, benchmarks, reasons)
-    content: memoryview | None = cache_entries.load(key)
+    key = _key_of_benchmark_table(plan, unchecked)
+    content: memoryview | None = cache_entries.load(key) if key else None
     if content is None:
         content = _encode_benchmark_table(plan, unchecked)
-        cache_entries.save(key, pickle.PickleBuffer(content))
-    return content
+        if key:
+            cache_entries.save(key, pickle.PickleBuffer(content))
+    write_bytes(path_of(folder, "benchmark"), content)
+
+
+def cache_benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> None:
+    """Put benchmark.parquet into the cache ahead of time. It does not depend on the corpus."""
+    key = _key_of_benchmark_table(plan, unchecked)
+    if key and not cache_entries.exists(key):
+        cache_entries.save(key, pickle.PickleBuffer(_encode_benchmark_table(plan, unchecked)))
+
+
+def _key_of_benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> str | None:
+    """Name the table's entry in the cache. A small table has none."""
+    if len(plan.items) < prepared_cache.LEAST_ITEMS:
+        return None
+    code = source_digest(_CODE_OF_BENCHMARK_TABLE), pa.__version__
+    benchmarks = [(each.benchmark.name, each.items_digest, each.records_digest) for each in plan.selected]
+    return key_of("benchmark table", code, benchmarks, sorted((item, str(why)) for item, why in unchecked.items()))
 
 
 def _encode_benchmark_table(plan: Plan, unchecked: Mapping[int, str]) -> memoryview:

@@ -8,7 +8,6 @@ import contextlib
 import dataclasses
 import functools
 import hashlib
-import importlib.metadata
 import os
 import pickle
 import sys
@@ -51,7 +50,7 @@ CODE = (
     "workflows/scan/loaded_cache.py",
 )
 """What decides how a benchmark is loaded, besides `corpora_adapters`."""
-_LIBRARIES = ("charset-normalizer", "msgspec", "pyarrow", "PyYAML")
+_LIBRARIES = {"charset_normalizer": "charset_normalizer", "msgspec": "msgspec", "pyarrow": "pyarrow", "PyYAML": "yaml"}
 
 _ITEMS_DECODER = msgspec.msgpack.Decoder(list[Item])  # twice as fast as pickle
 
@@ -73,17 +72,17 @@ def loader_for(sources: Sequence[Source], workers: int) -> Callable[[Source], Lo
     sizes = [sum(_files_of(source.given).values()) for source in sources]
     if sum(sizes) < LEAST_BYTES:
         return load_afresh
+    digest_of = functools.cache(_digest_of)
     if len(sources) > 1 and workers > 1 and can_fork():
-        keys = map(_key_of, sources)
+        keys = (_key_of(source, digest_of) for source in sources)
         lacking = [number for number, key in enumerate(keys) if key and not cache_entries.exists(key)]
         if len(lacking) > 1:
             job = functools.partial(_fill_cache, sources)
             list(Pool(job, lacking, [sizes[number] for number in lacking], workers, lambda bytes_done: None))
-    return _load_through_cache
+    return lambda source: _load_through_cache(source, _key_of(source, digest_of))
 
 
-def _load_through_cache(source: Source) -> LoadedBenchmark:
-    key = _key_of(source)
+def _load_through_cache(source: Source, key: str | None) -> LoadedBenchmark:
     entry: tuple[LoadedBenchmark, memoryview] | None = cache_entries.load(key) if key else None
     if entry:
         explain_path_like_a_name(source.given)
@@ -99,12 +98,12 @@ def _fill_cache(sources: Sequence[Source], number: int, advance: Advance) -> Non
     """Load one benchmark in a worker. Errors and notes are left to the parent, which gives them in their order."""
     source = sources[number]
     with contextlib.suppress(Exception):
-        if key := _key_of(source):
+        if key := _key_of(source, _digest_of):
             _save(key, source, for_scan(load_selected(*source)))
 
 
 def _save(key: str, source: Source, loaded: LoadedBenchmark) -> None:
-    if _key_of(source) != key:  # A file changed while it was read.
+    if _key_of(source, _digest_of) != key:  # A file changed while it was read.
         return
     without_items = loaded._replace(
         benchmark=dataclasses.replace(loaded.benchmark, items=[]),
@@ -113,14 +112,14 @@ def _save(key: str, source: Source, loaded: LoadedBenchmark) -> None:
     cache_entries.save(key, (without_items, pickle.PickleBuffer(msgspec.msgpack.encode(loaded.benchmark.items))))
 
 
-def _key_of(source: Source) -> str | None:
+def _key_of(source: Source, digest_of: Callable[[Path], str]) -> str | None:
     """Name the entry of a benchmark. The result is None if it cannot have one."""
     files = _files_of(source.given)
     if not files:
         return None
     path = Path(source.given).expanduser()
     try:
-        contents = [(file, _digest_of(file)) for file in files]
+        contents = [(file, digest_of(file)) for file in files]
         # A name can come from a folder further up, and a card can name files outside its folder.
         names = [name_of(path)]
         if path.is_dir():
@@ -158,4 +157,5 @@ def _digest_of(path: Path) -> str:
 
 @functools.cache
 def _code() -> tuple[str, ...]:
-    return source_digest(CODE), readers_digest(), sys.version, *map(importlib.metadata.version, _LIBRARIES)
+    versions = [cache_entries.installed_version(*library) for library in _LIBRARIES.items()]
+    return source_digest(CODE), readers_digest(), sys.version, *versions

@@ -1,6 +1,6 @@
 """Merges the findings of the pieces, in the corpus's order, into the audit's matches, evidence and canaries."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,7 +14,7 @@ from integrity.match.judge.doubts import Doubt, describe_doubt, describe_doubt_a
 from integrity.workflows.reading import member_name
 from integrity.workflows.scan.documents import Document, KeptFieldCheck, document_columns, key_of_text
 from integrity.workflows.scan.excerpts import BestExcerpts, rank_of
-from integrity.workflows.scan.findings import NO_DOCUMENT, Excerpt, Findings, rank_of_record
+from integrity.workflows.scan.findings import NO_DOCUMENT, PLACED_MATCH, Excerpt, Findings
 from integrity.workflows.scan.parts import BestParts, PartFind, part_matched
 from integrity.workflows.scan.plan import Plan
 from integrity.workflows.scan.reworded.interface import Passage, RewordingSearch, keep_best
@@ -33,6 +33,15 @@ class CanaryFind(NamedTuple):
     row: int
 
 
+class _Evidence(NamedTuple):
+    """What a row of excerpts.parquet is made of. Rows are made at the end, since most give way to better ones."""
+
+    match: tuple[Any, ...]  # the values of a PLACED_MATCH
+    shard: str
+    document: Document
+    excerpt: Excerpt
+
+
 class Merger:
     """Passes every match on to matches.parquet and to the tally, and keeps the evidence and canaries for the end."""
 
@@ -45,7 +54,7 @@ class Merger:
         self._waiting_shards: list[str] = []  # the shard of each of their matches
         self._waiting_documents: list[Document] = []  # and the document
         self.kept_fields = KeptFieldCheck(plan.request.keep_fields)
-        self._excerpts: BestExcerpts[dict[str, Any]] = BestExcerpts()
+        self._excerpts: BestExcerpts[_Evidence | dict[str, Any]] = BestExcerpts()  # a rewording is a finished row
         decisions = review.awaiting_scan(plan.request.output, plan.request.decisions)
         self._unreviewed = UnreviewedExcerpts(plan.items, decisions)
         self._parts = BestParts()
@@ -55,7 +64,9 @@ class Merger:
     @property
     def excerpt_rows(self) -> list[dict[str, Any]]:
         """The rows of excerpts.parquet."""
-        return list(self._unreviewed.among(self._excerpts))
+        kept = list(self._excerpts)
+        finished = self._excerpt_rows([each for each in kept if isinstance(each, _Evidence)])
+        return list(self._unreviewed.among(next(finished) if isinstance(each, _Evidence) else each for each in kept))
 
     @property
     def part_rows(self) -> list[dict[str, Any]]:
@@ -83,8 +94,7 @@ class Merger:
         matches["end"] += offset.characters
 
         self.kept_fields.add(findings.documents)
-        for excerpt in findings.excerpts:
-            self._offer_excerpt(excerpt, matches, members, findings.documents)
+        self._offer_excerpts(findings.excerpts, matches, members, findings.documents)
         for find in findings.parts:
             self._parts.offer(_placed_part(find, shard, offset))
         for member, row, canary in findings.canaries:
@@ -130,7 +140,7 @@ class Merger:
                 "field": None,
                 "first_row": None,
                 "last_row": None,
-                **document_columns(passage.document),
+                **next(tables.rows_of(document_columns([passage.document]))),
                 "match_key": key_of_text(passage.text),
             }
             rows.append(row)
@@ -150,9 +160,8 @@ class Merger:
         first_rows = (matches["row"] - matches["rows_before"]).tolist()
         last_rows = (matches["row"] + matches["rows_after"]).tolist()
         spanned_rows = list(zip(first_rows, last_rows, strict=True))
-        described = [document_columns(document) for document in documents]
         return columns | {
-            **{name: [document[name] for document in described] for name in described[0]},
+            **document_columns(documents),
             "match_key": [key.decode() or None for key in matches["key"].tolist()],
             "first_row": [first if first < last else None for first, last in spanned_rows],
             "last_row": [last if first < last else None for first, last in spanned_rows],
@@ -180,19 +189,30 @@ class Merger:
         """Name the unused field at a position among the item's, where -1 stands for none."""
         return self._items[item].unused[position][0] if position >= 0 else None
 
-    def _offer_excerpt(
-        self, excerpt: Excerpt, matches: Any, members: Sequence[str], documents: Sequence[Document]
+    def _offer_excerpts(
+        self, excerpts: Sequence[Excerpt], matches: Any, members: Sequence[str], documents: Sequence[Document]
     ) -> None:
-        match = matches[excerpt.match]
-        item = int(match["item"])
-        rank = rank_of_record(match)
-        if self._excerpts.would_keep(item, rank) or self._unreviewed.is_reviewed(item):
-            alone = matches[excerpt.match : excerpt.match + 1]
-            columns = self._columns(alone, [members[match["member"]]], _documents_of(alone, documents))
-            row = {name: values[0] for name, values in columns.items()}
-            row |= {"before": excerpt.before, "text": excerpt.text, "after": excerpt.after}
-            self._excerpts.add(item, rank, row)
+        shown = matches[[excerpt.match for excerpt in excerpts]]
+        ranks = map(rank_of, *(shown[name].tolist() for name in ("doubt", "score", "answer_found", "solution_found")))
+        places = zip(shown["member"].tolist(), _documents_of(shown, documents), strict=True)
+        of_reviewed_items = []
+        for excerpt, match, item, rank, (member, document) in zip(
+            excerpts, shown.tolist(), shown["item"].tolist(), ranks, places, strict=True
+        ):
+            if self._excerpts.would_keep(item, rank):
+                self._excerpts.add(item, rank, _Evidence(match, members[member], document, excerpt))
+            if self._unreviewed.is_reviewed(item):
+                of_reviewed_items.append(_Evidence(match, members[member], document, excerpt))
+        for row in self._excerpt_rows(of_reviewed_items):
             self._unreviewed.offer(row)
+
+    def _excerpt_rows(self, evidence: Sequence[_Evidence]) -> Iterator[dict[str, Any]]:
+        if not evidence:
+            return iter(())
+        matches, shards, documents, excerpts = map(list, zip(*evidence, strict=True))
+        columns = self._columns(np.array(matches, PLACED_MATCH), shards, documents)
+        texts = {name: [getattr(excerpt, name) for excerpt in excerpts] for name in ("before", "text", "after")}
+        return tables.rows_of(columns | texts)
 
 
 def _documents_of(matches: Any, documents: Sequence[Document]) -> list[Document]:

@@ -1,21 +1,38 @@
-"""Imports what the end of a scan needs while the scan waits for its workers, or for an index on the disk.
+"""Gets ready for the end of a scan while the scan waits for its workers, or for an index on the disk.
 
-The imports were measured at 0.1 s together, and at 0.3 s where pandas is installed. Wherever a core is free, that much
-comes off the wall time of every scan. No processor time is saved, and nothing depends on it.
+The end runs on one core, so whatever is done before it comes off the wall time. No processor time is saved, and nothing
+depends on it.
 """
 
 import importlib
-import importlib.util
-import sys
+from collections.abc import Iterator, Mapping
 
-# One is imported at a time, so that a worker never waits long for its next task.
-_MODULES = ("integrity.audit.tables", "integrity.reporting.page", "integrity.workflows.scan.finish")
+from integrity.workflows.scan.plan import Plan
 
 
-def preload_next() -> bool:
-    """Import one more of the modules. Return False if there was none left to import."""
-    for name in _MODULES:
-        if name not in sys.modules and importlib.util.find_spec(name):
-            importlib.import_module(name)
-            return True
-    return False
+class Preloader:
+    """Takes one step at a time, so that a worker never waits long for its next task."""
+
+    def __init__(self, plan: Plan, unchecked: Mapping[int, str] | None) -> None:
+        """`unchecked` has the items that cannot be checked, if those are known before the search."""
+        self._steps = _steps(plan, unchecked)
+
+    def step(self) -> bool:
+        """Take one more step. Return False if there was none left."""
+        return next(self._steps, False)
+
+
+def _steps(plan: Plan, unchecked: Mapping[int, str] | None) -> Iterator[bool]:
+    importlib.import_module("integrity.audit.tables")
+    yield True
+    from integrity.reporting import page
+
+    yield True
+    importlib.import_module("integrity.workflows.scan.finish")
+    yield True
+    page.template(page.NAME)
+    yield True
+    if unchecked is not None:
+        from integrity.workflows.scan.items import cache_benchmark_table
+
+        cache_benchmark_table(plan, unchecked)

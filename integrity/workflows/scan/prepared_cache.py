@@ -1,6 +1,5 @@
 """Keeps prepared benchmarks between scans, since a suite takes seconds to prepare and seldom changes."""
 
-import importlib.metadata
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +19,7 @@ def prepared_search(
     """Do as `prepare` does, or take its result from the cache. `digests` stand for the items of each benchmark."""
     if sum(map(len, benchmarks)) < LEAST_ITEMS:
         return prepare(benchmarks, canaries)
-    code = (source_digest(), np.__version__, importlib.metadata.version("OpenCC"))
+    code = (source_digest(), np.__version__, cache_entries.installed_version("OpenCC", "opencc"))
     key = key_of("prepared", code, digests, canaries)
     prepared: PreparedSearch | None = cache_entries.load(key)
     if prepared is None:

@@ -31,7 +31,7 @@ from integrity.workflows.scan.from_index import probes_of
 from integrity.workflows.scan.job import Job, Task
 from integrity.workflows.scan.piece_edges import with_matches_across_pieces
 from integrity.workflows.scan.plan import Plan, unfinished_manifest
-from integrity.workflows.scan.preload import preload_next
+from integrity.workflows.scan.preload import Preloader
 from integrity.workflows.scan.prepared_cache import prepared_search
 from integrity.workflows.scan.reworded import open_rewording_search
 from integrity.workflows.scan.reworded.interface import RewordingSearch
@@ -51,7 +51,8 @@ def search(plan: Plan) -> "Audit | ShareResult":
         open_ledger(output, where.share, _was_read_whole, beside_shares=where.merge) as ledger,
         _open_hosted_searches(plan, job.prepared) as hosted_searches,
     ):
-        answers, unchecked = _ask_indexes(plan, job.prepared)
+        preloader = Preloader(plan, None if plan.corpus.indexes or plan.hosted else job.prepared.unchecked)
+        answers, unchecked = _ask_indexes(plan, job.prepared, preloader)
         work = _Work(plan, answers, ledger, rewordings)
         unfinished = unfinished_manifest(plan)
         if (output / layout.REVIEW).exists():
@@ -68,7 +69,7 @@ def search(plan: Plan) -> "Audit | ShareResult":
 
         layout.remove_partial_files(output)
         _withdraw(plan, unfinished)
-        work.run(job)
+        work.run(job, preloader)
         for hosted in hosted_searches:
             hosted.run()
             unchecked = hosted.unchecked | unchecked
@@ -127,12 +128,12 @@ def _was_read_whole(saved_findings: bytes) -> bool:
     return not decode_findings(saved_findings).read_account.unread
 
 
-def _ask_indexes(plan: Plan, prepared: PreparedSearch) -> tuple[Answers, dict[int, str]]:
+def _ask_indexes(plan: Plan, prepared: PreparedSearch, preloader: Preloader) -> tuple[Answers, dict[int, str]]:
     """Return what the saved indexes say, and the items that cannot be checked. An index adds to those."""
     if not plan.corpus.indexes:
         return Answers(), prepared.unchecked
     probes = probes_of(prepared)
-    return look_up(plan.corpus.indexes, probes, preload_next), probes.unchecked
+    return look_up(plan.corpus.indexes, probes, preloader.step), probes.unchecked
 
 
 class _Work:
@@ -158,7 +159,7 @@ class _Work:
         """A shard without an identity, such as a pipe, may hold other text each time."""
         return bool(self._tasks[number].piece.shard.identity) and self._ledger.is_done(self.keys[number])
 
-    def run(self, job: Job) -> None:
+    def run(self, job: Job, preloader: Preloader | None = None) -> None:
         """Run the tasks that are left, and save each result as it arrives."""
         where, left = self._plan.request.where, self.assignment.left
         if left and not where.ray:
@@ -173,8 +174,8 @@ class _Work:
                 if isinstance(result, Crash):
                     result = compact_json(Findings(read_account=failed_read(result.reason)))
                 self._ledger.add(self.keys[left[position]], result)
-                if not where.share:
-                    preload_next()
+                if preloader:
+                    preloader.step()
 
     def result_of_share(self, share: Share) -> ShareResult:
         accounts = (
