@@ -10,8 +10,9 @@ from integrity.match.judge.matches import MATCH, without_overlaps
 from integrity.match.pipeline import Pipeline
 from integrity.match.prepare.search import PreparedSearch, prepare
 from integrity.match.prepare.seeds import CANARY
-from integrity.match.self_test import run_self_test
+from integrity.match.self_test import measure_nothing, run_self_test
 from integrity.match.windows import WINDOW_LENGTH, WINDOW_STEP, placed_in_documents, record_windows, window_batches
+from integrity.native import first_run
 from integrity.native.jit import Array
 from integrity.spellings import other_readings
 from integrity.text.json_lines import sound_lines
@@ -19,11 +20,25 @@ from integrity.text.texts import as_array, encode, marked
 
 __all__ = ["MATCH", "Matcher", "PreparedSearch", "prepare", "warm_up"]
 
+_PACKAGES_WITH_KERNELS = ("integrity.text", "integrity.match")
+
 
 def warm_up() -> None:
-    """Load or compile a scan's kernels now, so that its workers need not each do it."""
-    run_self_test()
+    """Load or compile a scan's kernels now, so that its workers need not each do it.
+
+    Call it before `prepare`, which would compile its share of them on one core.
+    """
+    with first_run.assisted(_PACKAGES_WITH_KERNELS, (_split_a_line, _look_for_marks, measure_nothing)):
+        run_self_test()
+        _look_for_marks()
+        _split_a_line()
+
+
+def _split_a_line() -> None:
     sound_lines(b"{}")
+
+
+def _look_for_marks() -> None:
     marked([""])
 
 
@@ -31,7 +46,8 @@ class Matcher:
     """Searches texts for the prepared items and canaries. It is not safe to share between threads."""
 
     def __init__(self, search: PreparedSearch) -> None:
-        run_self_test()
+        with first_run.assisted(_PACKAGES_WITH_KERNELS, (measure_nothing,)):
+            run_self_test()
         self._search = search
         self._pipeline = Pipeline(search, WINDOW_LENGTH)
 

@@ -6,8 +6,11 @@ and calls every item clean.
 
 import functools
 
+import numpy as np
+
 from integrity.benchmark.item import Item
 from integrity.match.judge.doubts import Doubt
+from integrity.match.measure.records import CANDIDATE
 from integrity.match.pipeline import Pipeline
 from integrity.match.prepare.search import prepare
 from integrity.native import cache
@@ -34,3 +37,9 @@ def run_self_test() -> None:
             "the compiled matcher failed its self-test, so no result of it can be trusted. "
             f"Delete {cache.folder()} and run the command again. If that does not help, please report it."
         )
+
+
+def measure_nothing() -> None:
+    """Load or compile the kernel that measures, without the one that proposes, which the self-test needs first."""
+    source, bounds = encode(_DOCUMENTS)
+    Pipeline(prepare([[_ITEM]]), len(source)).measure(np.empty(0, CANDIDATE), source, bounds)

@@ -46,7 +46,7 @@ def flatten(values: tuple[Any, ...], scalars: list[Scalar], kinds: list[Any]) ->
             scalars += (0, 0, value.size, value.itemsize, _address(value), *value.shape, *value.strides)
             kinds.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
-            kinds.append((type(value), len(value)))
+            kinds.append((type(value), getattr(value, "_fields", len(value))))
             flatten(value, scalars, kinds)
         elif isinstance(value, INTEGER_TYPES):
             scalars.append(int(value))

@@ -1,44 +1,89 @@
 """Keeps compiled kernels and the character table between runs.
 
 The cache has one folder for each digest of source, so several versions can share it. Every file ends in a checksum,
-and a file that is missing or damaged is built again. A cache that cannot be written only costs time.
+and a file that is missing or damaged is built again. Runs that need the same file at once wait for the one that
+builds it. A cache that cannot be written only costs time.
 """
 
 import contextlib
+import fcntl
 import functools
 import hashlib
 import os
 import re
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from integrity import files
 from integrity.native.sources import layers_under, source_digest
 
-__all__ = ["folder", "load_or_build", "remove_unused_folders", "root", "source_digest"]
+__all__ = ["claim", "folder", "load", "load_or_build", "remove_unused_folders", "root", "source_digest"]
 
 UNUSED_DAYS = 30  # a folder that no run has used for this long is removed
 
+_MOST_WAITING_SECONDS = 120  # for a run that builds the same file, and that may have been suspended
+_POLLING_SECONDS = 0.02
+
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}(-checked)?")
-# The last two are what an interrupted write leaves behind, in this release and in earlier ones.
-_FILE_NAME = re.compile(r"\w+-[0-9a-f]{16}\.kernel|characters(\.\d+)?\.npy|\..+\.partial|\w+-[0-9a-f]{16}\.\d+")
+# The last two are what an interrupted run leaves behind, in this release and in earlier ones.
+_FILE_NAME = re.compile(r"\w+-[0-9a-f]{16}\.kernel|characters(\.\d+)?\.npy|\..+\.(partial|lock)|\w+-[0-9a-f]{16}\.\d+")
+
+
+def load(module: str, name: str) -> bytes | None:
+    """The content called `name` in the folder of `module`, or None if it is missing or damaged."""
+    path = folder(module) / name
+    try:
+        saved = path.read_bytes()
+    except OSError:
+        return None
+    content, checksum = saved[:-_CHECKSUM_BYTES], saved[-_CHECKSUM_BYTES:]
+    return content if checksum == _checksum(path, content) else None
 
 
 def load_or_build(module: str, name: str, build: Callable[[], bytes]) -> bytes:
     """The cached content called `name`, which `build` makes from the source of `module` and what lies beneath it."""
     path = folder(module) / name
-    with contextlib.suppress(OSError):
-        saved = path.read_bytes()
-        content, checksum = saved[:-_CHECKSUM_BYTES], saved[-_CHECKSUM_BYTES:]
-        if checksum == _checksum(path, content):
-            return content
-    content = build()
+    deadline = time.monotonic() + _MOST_WAITING_SECONDS
+    while (content := load(module, name)) is None:
+        with claim(path) as is_ours:
+            if is_ours or time.monotonic() > deadline:
+                return load(module, name) or _save(path, build())  # another run may have finished just before the claim
+        time.sleep(_POLLING_SECONDS)
+    return content
+
+
+def _save(path: Path, content: bytes) -> bytes:
     with contextlib.suppress(OSError):
         files.write_bytes(path, content + _checksum(path, content))
     return content
+
+
+@contextlib.contextmanager
+def claim(path: Path) -> Iterator[bool]:
+    """Tell other processes and threads that we work on `path`. The context gives False if one of them already does.
+
+    A claim ends with its process. It only spares double work, so where there are no locks, everyone gets it.
+    """
+    lock_path = path.with_name(f".{path.name}.lock")
+    with contextlib.ExitStack() as stack:
+        is_ours = True
+        try:
+            path.parent.mkdir(exist_ok=True)
+            lock_file = stack.enter_context(lock_path.open("ab"))
+            fcntl.flock(lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.callback(_release, lock_file.fileno(), lock_path)
+        except OSError as error:
+            is_ours = not isinstance(error, BlockingIOError)
+        yield is_ours
+
+
+def _release(descriptor: int, lock_path: Path) -> None:
+    with contextlib.suppress(OSError):
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough if another thread has forked meanwhile
+        lock_path.unlink()
 
 
 def _checksum(path: Path, content: bytes) -> bytes:

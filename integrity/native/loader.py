@@ -4,7 +4,6 @@ import ctypes
 import functools
 import hashlib
 import importlib.util
-import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,11 +12,9 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from integrity.native import cache, processor, symbols
+from integrity.native import cache, dependencies, first_run, processor, symbols
 from integrity.native.arguments import Scalar, flatten
 from integrity.native.errors import KernelError
-
-logger = logging.getLogger(__name__)
 
 # The status codes of numba's calling convention for a function that returned a value, and one that returned None.
 _SUCCESS_CODES = (0, -2)
@@ -29,6 +26,7 @@ _engines: list[Any] = []  # each owns the memory of one kernel's code, so none m
 def native_function(function: Callable[..., Any], before_loading: Callable[[], None]) -> Callable[..., int]:
     """A callable that runs the function as machine code, which is loaded once for each combination of types."""
     variants: dict[tuple[Any, ...], Any] = {}
+    first_run.not_loaded.add(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> int:
@@ -54,13 +52,19 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], scalars: lis
     parameters += [ctypes.c_double if isinstance(scalar, float) else ctypes.c_int64 for scalar in scalars]
 
     def build() -> bytes:
-        _announce_compiling()
         from integrity.native.compiler import compile_kernel  # imports numba, which a warm run must not wait for
 
         symbol, object_code = compile_kernel(function, arguments, len(parameters))
         return symbol.encode() + b"\0" + object_code
 
-    symbol, object_code = cache.load_or_build(function.__module__, file_name(function, kinds), build).split(b"\0", 1)
+    # The folder stands for the compiler's own source, and the name for everything else.
+    name = file_name(function, kinds)
+    content = cache.load(__name__, name)
+    if content is None:
+        first_run.note_missing()
+        content = cache.load_or_build(__name__, name, build)
+    first_run.note_loaded(function)
+    symbol, object_code = content.split(b"\0", 1)
     address = _link(function.__name__, symbol.decode(), object_code)
     return ctypes.CFUNCTYPE(ctypes.c_int32, *parameters)(address)
 
@@ -77,11 +81,8 @@ def _link(kernel_name: str, symbol: str, object_code: bytes) -> int:
 
 def file_name(function: Callable[..., Any], kinds: list[Any]) -> str:
     """The kernel's name in the cache. It stands for all that shapes the code and that the folder's name leaves out."""
-    defining_file = Path(function.__code__.co_filename)
     key = (
-        function.__module__,
-        function.__qualname__,
-        defining_file.read_bytes() if defining_file.is_file() else None,  # for a kernel outside the layers
+        dependencies.digest(function),
         kinds,
         processor.host(),  # the machines of a cluster may share a home folder
         sys.implementation.cache_tag,
@@ -98,9 +99,3 @@ def _numba_version_file() -> bytes:
     if spec is None or spec.origin is None:
         raise KernelError("numba is not installed. Install eval-integrity again, with its dependencies.")
     return Path(spec.origin).with_name("_version.py").read_bytes()
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    """Logs once in each process, thanks to the decorator."""
-    logger.info("Compiling the matcher for this machine. That takes about a minute, the first time only.")

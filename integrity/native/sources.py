@@ -1,4 +1,4 @@
-"""Digests of the source files that kernels, and so matches, depend on."""
+"""Digests of the source files that matches depend on, for what is kept between runs."""
 
 import functools
 import hashlib
@@ -8,13 +8,13 @@ from pathlib import Path
 PACKAGE_FOLDER = Path(__file__).parent.parent
 
 # Every package that has kernels, and every other file whose constants they may compile in, from the bottom up. Code
-# depends only on its own layer and those before it, so a change in one layer leaves the kernels beneath it cached.
+# depends only on its own layer and those before it, so a change in one layer leaves what is built beneath it cached.
 # `spellings` decides matches too, but no kernel depends on it, so it comes last.
 LAYERS = ("native", "text", "benchmark/options.py", "match", "overlap_rules", "similar", "saved_index", "spellings")
 
 
 def layers_under(module: str) -> tuple[str, ...]:
-    """The layers that a module's kernels can depend on. A module outside them, such as a test, may use them all."""
+    """The layers that a module can depend on. A module outside them, such as a test, may use them all."""
     for count, layer in enumerate(LAYERS, start=1):
         if f"{module}.".startswith(f"integrity.{layer}."):
             return LAYERS[:count]

@@ -14,16 +14,16 @@ class Step(NamedTuple):
     always_inlined: bool
 
 
-unregistered: list[Step] = []
+by_function: dict[Callable[..., Any], Step] = {}
 
 
 def step(function: F) -> F:
     """Let kernels call the function."""
-    unregistered.append(Step(function, always_inlined=False))
+    by_function[function] = Step(function, always_inlined=False)
     return function
 
 
 def hot(function: F) -> F:
     """Let kernels call the function, and always merge its code into the caller's, so that the call costs nothing."""
-    unregistered.append(Step(function, always_inlined=True))
+    by_function[function] = Step(function, always_inlined=True)
     return function

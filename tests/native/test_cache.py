@@ -6,6 +6,7 @@ import inspect
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -43,6 +44,26 @@ def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
     assert cache.load_or_build(__name__, "name", lambda: b"built") == b"built"
 
 
+def test_runs_that_need_the_same_file_at_once_build_it_once(scratch_cache):
+    builds = []
+
+    def build():
+        builds.append(1)
+        time.sleep(0.2)
+        return b"built"
+
+    with ThreadPoolExecutor(4) as threads:
+        assert set(threads.map(lambda _: cache.load_or_build(__name__, "name", build), range(4))) == {b"built"}
+    assert len(builds) == 1
+    assert [path.name for path in scratch_cache.iterdir()] == ["name"]
+
+
+def test_a_run_that_holds_a_claim_for_too_long_is_not_waited_for(scratch_cache, monkeypatch):
+    monkeypatch.setattr(cache, "_MOST_WAITING_SECONDS", 0.05)
+    with cache.claim(scratch_cache / "name"):
+        assert cache.load_or_build(__name__, "name", lambda: b"built") == b"built"
+
+
 def aged_folder(path, names, folder_days=40, file_days=40):
     """A folder that was marked as used `folder_days` ago, and whose files were read `file_days` ago."""
     now = time.time()
@@ -55,7 +76,7 @@ def aged_folder(path, names, folder_days=40, file_days=40):
 def test_only_our_own_long_unused_folders_are_removed(tmp_path):
     root = tmp_path / "cache"
     aged_folder(root / ("a" * 16), [KERNEL_FILE, "characters.npy"])
-    aged_folder(root / ("b" * 16 + "-checked"), [KERNEL_FILE, f".{KERNEL_FILE}.1a2b.partial"])
+    aged_folder(root / ("b" * 16 + "-checked"), [KERNEL_FILE, f".{KERNEL_FILE}.1a2b.partial", ".assistant.lock"])
     kept = {
         aged_folder(root / ("c" * 16), [KERNEL_FILE], folder_days=20),
         aged_folder(root / ("d" * 16), [KERNEL_FILE], file_days=20),

@@ -9,9 +9,9 @@ import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
-from integrity.native import arguments, cache, loader, machine, processor, self_test, symbols
+from integrity.native import arguments, cache, first_run, loader, machine, processor, self_test, symbols
 from integrity.native.errors import KernelError
-from integrity.native.jit import bound, kernel
+from integrity.native.jit import bound, kernel, step
 
 
 class Forwards(NamedTuple):
@@ -67,6 +67,26 @@ def test_a_float_result_is_refused():
 def test_named_tuples_of_the_same_types_do_not_share_code():
     compiled = kernel(first_of)
     assert compiled(Forwards(first=1, second=2)) == compiled(Backwards(first=1, second=2)) == 1
+
+
+def test_a_step_takes_keywords_and_defaults_and_each_type_of_argument():
+    @step
+    def scaled(number, factor=2, offset=0):
+        return number * factor + offset
+
+    def add_up(number):
+        return int(scaled(number) + scaled(number, offset=100) + scaled(factor=0.5, number=number))
+
+    assert kernel(add_up)(4) == 8 + 108 + 2
+
+
+def test_a_bounds_check_that_fails_in_a_step_fails_the_kernel():
+    @step
+    def tenth(data):
+        return data[9]
+
+    with pytest.raises(IndexError):
+        kernel(lambda data: tenth(data))(np.zeros(9, np.uint8))
 
 
 def test_reading_out_of_bounds_fails_in_the_build_that_the_tests_use():
@@ -144,9 +164,9 @@ def test_another_number_of_parameters_is_refused_before_any_call(monkeypatch):
 def test_compiling_is_announced_once_and_loading_is_not(tmp_path, monkeypatch, caplog):
     self_test.check_calling_convention()
     monkeypatch.setattr(cache, "folder", lambda module: tmp_path)
-    caplog.set_level(logging.INFO, logger=loader.logger.name)
+    caplog.set_level(logging.INFO, logger=first_run.logger.name)
     for expected_notices in (1, 0):  # with a cold cache, and then with a warm one
-        loader._announce_compiling.cache_clear()
+        first_run._announce.cache_clear()
         caplog.clear()
         kernel(first_of)(Forwards(first=1, second=2))
         kernel(first_of)(Backwards(first=1, second=2))

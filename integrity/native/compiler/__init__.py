@@ -27,25 +27,23 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], par
         kernel = translation.translate(function, tuple(map(_numba_type, arguments)))
         _check_result_type(function.__name__, kernel.description.restype)
         symbol = kernel.description.llvm_func_name
-        module = _optimised(list(translation.modules_of(kernel)), symbol)
+        module = kernel.linked()
+    _optimise(module, symbol)
     _check_parameter_count(function.__name__, module.get_function(symbol), parameter_count)
     _check_needs_no_runtime(function.__name__, module)
     return symbol, processor.target_machine().emit_object(module)
 
 
-def _optimised(modules: list[Any], symbol: str) -> Any:
-    whole = modules[0].clone()
-    for module in modules[1:]:
-        whole.link_in(module, preserve=True)
-    for value in (*whole.functions, *whole.global_variables):
+def _optimise(module: Any, symbol: str) -> None:
+    """Optimise with numba's settings. Only the kernel stays visible, so LLVM may drop the fields that no step reads."""
+    for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != symbol:
             value.linkage = "internal"
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = True
     options.slp_vectorization = False
     builder = llvm.create_pass_builder(processor.target_machine(), options)
-    builder.getModulePassManager().run(whole, builder)
-    return whole
+    builder.getModulePassManager().run(module, builder)
 
 
 def _numba_type(value: Any) -> Any:

@@ -46,6 +46,8 @@ def search(plan: Plan) -> "Audit | ShareResult":
     """Run the tasks that are left, and return the audit or, for a share of an array, what that share has read."""
     output, where = plan.request.output, plan.request.where
     rewordings = open_rewording_search(plan)
+    if not (where.ray or where.merge) and any(indexed is None for _, indexed in plan.corpus.pieces):
+        warm_up()  # A first run compiles on two cores here, and would on one while preparing.
     job = _make_job(plan)
     with (
         open_ledger(output, where.share, _was_read_whole, beside_shares=where.merge) as ledger,
