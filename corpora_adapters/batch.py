@@ -58,10 +58,12 @@ def from_texts(texts: Sequence[str], rows: Sequence[int], member: str = "", reco
     )
 
 
-def batched(documents: Iterable[tuple[int, str, Any]], account: ReadAccount, member: str = "") -> Iterator[Batch]:
+def batched(
+    documents: Iterable[tuple[int, str, Any] | Batch], account: ReadAccount, member: str = ""
+) -> Iterator[Batch]:
     """Gather documents into batches, and count them. What came before a failure is still yielded.
 
-    Each document is a row, a text, and its record or None.
+    Each document is a row, a text, and its record or None. A batch among them is counted and passed on.
     Records count as documents only once one of them has text, because a side-car of numbers is no part of the corpus.
     """
     texts: list[str] = []
@@ -72,20 +74,29 @@ def batched(documents: Iterable[tuple[int, str, Any]], account: ReadAccount, mem
     has_text = False
     failure: Exception | None = None
     try:
-        for row, text, record in documents:
-            has_text = has_text or has_words(text)
-            uncounted += 1
+        for document in documents:
+            if isinstance(document, Batch):
+                has_text = has_text or any(has_words(document.text(number)) for number in range(len(document.rows)))
+                uncounted += len(document.rows)
+                is_full = True
+            else:
+                row, text, record = document
+                has_text = has_text or has_words(text)
+                uncounted += 1
+                texts.append(text)
+                rows.append(row)
+                records.append(record)
+                batch_bytes += len(text) + _DOCUMENT_OVERHEAD_BYTES
+                is_full = batch_bytes >= BLOCK_BYTES or (record is not None and len(records) >= _MAX_KEPT_RECORDS)
             if has_text:
                 account.documents += uncounted
                 uncounted = 0
-            texts.append(text)
-            rows.append(row)
-            records.append(record)
-            batch_bytes += len(text) + _DOCUMENT_OVERHEAD_BYTES
-            if batch_bytes >= BLOCK_BYTES or (record is not None and len(records) >= _MAX_KEPT_RECORDS):
+            if is_full and texts:
                 yield from_texts(texts, rows, member, records)
                 texts, rows, records = [], [], []
                 batch_bytes = 0
+            if isinstance(document, Batch):
+                yield document
     except Exception as error:
         failure = error
     if texts:

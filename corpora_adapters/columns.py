@@ -16,15 +16,19 @@ from corpora_adapters import binary, encoding, record_text
 from corpora_adapters.account import NoText
 from corpora_adapters.batch import Batch, Positions, from_texts, has_words
 from corpora_adapters.labels import Labeller
-from corpora_adapters.limits import BLOCK_BYTES
+from corpora_adapters.limits import LINE_BATCH_BYTES
 from corpora_adapters.source import Reading
 from corpora_adapters.token_ids import recognise
 
 ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeDecodeError)  # What pyarrow raises on a damaged file.
-BATCH_BYTES = 4 * BLOCK_BYTES
+BATCH_BYTES = LINE_BATCH_BYTES
 _MAX_DIGEST_BYTES = 64  # A binary value no longer than a SHA-512 is taken for an id, and not for unread content.
 _MAX_KEY_BYTES = 20  # A column of fixed width that is no wider than a SHA-1 holds keys, such as UUIDs.
 _ONLY_NUMBERS = f"^{recognise.SPELT_LIST.pattern}$"  # It fails at a text's first letter.
+# `pa.scalar` would import pandas wherever that is installed, which takes each worker 0.3 s.
+_LINE_FEED = pa.Array.from_buffers(
+    pa.large_binary(), 1, [None, pa.py_buffer(np.array([0, 1], np.int64)), pa.py_buffer(b"\n")]
+)[0]
 
 
 def names_with_text(schema: pa.Schema, reading: Reading) -> list[str]:
@@ -224,17 +228,25 @@ def _is_flat(record_batch: pa.RecordBatch, fields: tuple[str, ...]) -> bool:
 
 def _batch_in_place(record_batch: pa.RecordBatch, rows: Positions, fields: tuple[str, ...], member: str) -> Batch:
     """Make a batch that is searched in Arrow's buffers. Only a row that may hold an item becomes Python strings."""
-    byte_columns = [_as_bytes(_unwrapped(column)) for column in record_batch.columns]
+    plain_columns = [_unwrapped(column) for column in record_batch.columns]
+    byte_columns = [_as_bytes(column) for column in plain_columns]
     if len(byte_columns) == 1:
         joined = byte_columns[0]
     else:
-        line_feed = pa.scalar(b"\n", pa.large_binary())
-        joined = pc.binary_join_element_wise(*byte_columns, line_feed, null_handling="replace")
+        joined = pc.binary_join_element_wise(*byte_columns, _LINE_FEED, null_handling="replace")
     _, offsets, data = joined.buffers()
     bounds = np.frombuffer(offsets, np.int64)[joined.offset : joined.offset + len(joined) + 1].copy()
 
+    names = record_batch.schema.names
+    cells = [
+        plain if _is_number(plain.type) else as_bytes
+        for plain, as_bytes in zip(plain_columns, byte_columns, strict=True)
+    ]
+
     def text(number: int) -> str:
-        return record_text.text_of(first_record(record_batch.slice(number, 1)), fields)
+        values = (column[number].as_py() for column in cells)
+        decoded = [[encoding.decode(value) if isinstance(value, bytes) else value] for value in values]
+        return record_text.text_of(_zip_records(names, decoded, 1)[0], fields)
 
     return Batch(
         data=memoryview(data or b"").cast("B"), starts=bounds[:-1], ends=bounds[1:], rows=rows, text=text, member=member

@@ -7,7 +7,7 @@ import io
 import lzma
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import IO, Any, NamedTuple
 
 from isal import igzip, igzip_lib
@@ -22,6 +22,7 @@ else:
 
 SIGNATURE_BYTES = 10  # Enough of a stream's start to tell its codec.
 _INPUT_BYTES = 1 << 19
+_FIRST_FEED_BYTES = 1 << 14
 _PORTION_BYTES = 1 << 15  # The most that a decompressor gives without joining buffers of its own.
 _SALVAGE_STEP_BYTES = 4
 _MAX_SALVAGED_BYTES = 16 * BLOCK_BYTES
@@ -126,17 +127,18 @@ def decompress(codec: Codec, read: Read) -> Iterator[bytes]:
 
 def _portions(codec: Codec, read: Read) -> Iterator[bytes]:
     """Yield the content of one frame after another, in small portions."""
-    compressed = read(_INPUT_BYTES)
+    compressed = memoryview(read(_INPUT_BYTES))
     while compressed:
-        if codec.name == ZSTD.name and compressed.startswith(_DICTIONARY_FRAME):
+        if codec.name == ZSTD.name and compressed[: len(_DICTIONARY_FRAME)] == _DICTIONARY_FRAME:
             compressed, dictionary = _read_dictionary(compressed, read)
             codec = ZSTD._replace(decompressor=functools.partial(ZSTD.decompressor, dictionary))
-        decompressor = codec.decompressor()
-        yield from _frame_portions(codec, decompressor, compressed, read)
-        compressed = _skip_padding(codec, decompressor.unused_data or read(_INPUT_BYTES), read)
+        after_frame = yield from _frame_portions(codec, compressed, read)
+        compressed = after_frame or memoryview(read(_INPUT_BYTES))
+        if compressed and not compressed[0]:
+            compressed = memoryview(_skip_padding(codec, bytes(compressed), read))
 
 
-def _read_dictionary(compressed: bytes, read: Read) -> tuple[bytes, Any]:
+def _read_dictionary(compressed: memoryview, read: Read) -> tuple[memoryview, Any]:
     """Return the input, extended to hold the whole skippable frame that it starts with, and the frame's dictionary.
 
     That is None if the frame holds anything else. Frames that needed a dictionary then fail as corrupt.
@@ -156,29 +158,43 @@ def _read_dictionary(compressed: bytes, read: Read) -> tuple[bytes, Any]:
         if content.startswith(_DICTIONARY_SIGNATURE):
             dictionary = zstd.ZstdDict(content)
             ZSTD.decompressor(dictionary)  # This fails if the dictionary is damaged.
-            return bytes(gathered), dictionary
-    return bytes(gathered), None
+            return memoryview(gathered), dictionary
+    return memoryview(gathered), None
 
 
-def _frame_portions(codec: Codec, decompressor: Any, compressed: bytes, read: Read) -> Iterator[bytes]:
-    """Yield the content of the frame that starts with `compressed`."""
-    salvageable = compressed  # A frame can be decompressed again only while all of its input is at hand.
+def _frame_portions(codec: Codec, compressed: memoryview, read: Read) -> Generator[bytes, None, memoryview]:
+    """Yield the content of the frame that starts with `compressed`, and return the input that was read beyond it.
+
+    A decompressor copies whatever it is fed past its frame, and a crawl has a tiny frame for each record. So it is fed
+    little at first.
+    """
+    decompressor = codec.decompressor()
+    salvageable: bytes | memoryview = compressed  # A frame can be decompressed again while all its input is at hand.
+    fed_bytes = 0  # Of `compressed`.
+    feed_bytes = _FIRST_FEED_BYTES
     delivered_bytes = 0
     while not decompressor.eof:
-        if decompressor.needs_input and not compressed:
-            compressed = read(_INPUT_BYTES)
-            salvageable = b""
-            if not compressed:
-                raise CutShortError(f"the {codec.name} stream is cut short; fetch the file again")
+        feed: bytes | memoryview = b""
+        if decompressor.needs_input:
+            if fed_bytes == len(compressed):
+                compressed, fed_bytes, salvageable = memoryview(read(_INPUT_BYTES)), 0, b""
+                if not compressed:
+                    raise CutShortError(f"the {codec.name} stream is cut short; fetch the file again")
+            feed = compressed[fed_bytes : fed_bytes + feed_bytes]
+            fed_bytes += len(feed)
+            feed_bytes = min(2 * feed_bytes, _INPUT_BYTES)
         try:
-            portion = decompressor.decompress(compressed, _PORTION_BYTES)
+            portion = decompressor.decompress(feed, _PORTION_BYTES)
         except _DECOMPRESSION_ERRORS as error:
             yield _salvage(codec, salvageable)[delivered_bytes:]
             raise UnreadableError(f"the {codec.name} stream is corrupt ({error}); fetch the file again") from None
-        compressed = b""
         delivered_bytes += len(portion)
         if portion:
             yield portion
+    unused = decompressor.unused_data
+    if len(unused) > fed_bytes:  # It had read ahead into the input before this one.
+        return memoryview(unused + compressed[fed_bytes:])
+    return compressed[fed_bytes - len(unused) :]
 
 
 def _skip_padding(codec: Codec, compressed: bytes, read: Read) -> bytes:
@@ -190,7 +206,7 @@ def _skip_padding(codec: Codec, compressed: bytes, read: Read) -> bytes:
     return compressed.lstrip(b"\0")
 
 
-def _salvage(codec: Codec, compressed: bytes) -> bytes:
+def _salvage(codec: Codec, compressed: bytes | memoryview) -> bytes:
     """Decompress a corrupt frame in tiny steps, up to the damage.
 
     A call that fails loses its output, and for a small file that is all of it.

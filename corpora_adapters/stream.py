@@ -64,6 +64,14 @@ class Stream(io.BufferedIOBase):
             self._position = 0
         return self._buffer[self._position : self._position + size]
 
+    def buffered(self) -> memoryview:
+        """Return the next bytes that are already at hand, without a copy, and leave them to be read."""
+        return memoryview(self._buffer)[self._position :]
+
+    def skip_buffered(self, size: int) -> None:
+        """Pass over some of the bytes that `buffered` gave."""
+        self._position += size
+
     def read1(self, size: int = -1) -> bytes:
         if self._position == len(self._buffer):
             self._buffer = self._next_block()

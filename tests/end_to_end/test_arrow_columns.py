@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -40,8 +41,11 @@ def test_a_column_is_the_one_that_arrow_makes(column_type, data):
     assert column.equals(pa.array(values, column_type))
 
 
-def test_a_scan_does_not_import_pandas(bench, tmp_path):
-    corpus = put(tmp_path / "corpus.jsonl", lines([LEAK]))
+@pytest.mark.parametrize("name", ["corpus.jsonl", "corpus.parquet"])
+def test_a_scan_does_not_import_pandas(bench, tmp_path, name):
+    corpus = put(tmp_path / name, lines([LEAK]))
+    if name.endswith(".parquet"):
+        pq.write_table(pa.table({"text": [LEAK], "url": ["https://site.example/"], "token_count": [40]}), corpus)
     arguments = ["scan", str(bench), str(corpus), "-o", str(tmp_path / "audit")]
     code = f"import sys; from integrity.cli.main import run; print(run({arguments}), 'pandas' in sys.modules)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

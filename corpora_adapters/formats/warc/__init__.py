@@ -8,6 +8,8 @@ import dataclasses
 import functools
 from collections.abc import Iterator
 
+import numpy as np
+
 from corpora_adapters import encoding
 from corpora_adapters.account import NoText
 from corpora_adapters.batch import Batch, batched
@@ -19,6 +21,7 @@ SPLITS = False
 _EXTRACTED_TEXT_TYPE = b"conversion"  # The records of a WET file.
 _TYPES_WITH_CONTENT = (_EXTRACTED_TEXT_TYPE, b"response", b"resource", b"continuation")
 _TYPES_WITHOUT_CONTENT = (b"warcinfo", b"request", b"metadata", b"revisit")
+_MIN_BATCH_RECORDS = 16  # Each batch has a fixed cost.
 
 
 def read(source: Source) -> Iterator[Batch]:
@@ -36,10 +39,14 @@ def _headers_as_record(batch: Batch, number: int) -> dict[str, str]:
     return record
 
 
-def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]]]:
+def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]] | Batch]:
     """Yield each document's row, text and headers. Rows count the records that hold content, pictures among them."""
     row = 0
     for record in framing.records(source.stream):
+        if isinstance(record, framing.TextRun):
+            yield from _documents_of_run(record, row, source.member)
+            row += len(record.starts)
+            continue
         if not record.has_right_length:
             source.add_damage(row, "its Content-Length is wrong")  # It may hide another record, so it is searched.
         elif _is_about_the_crawl(record):
@@ -54,6 +61,25 @@ def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]]]:
         if text is not None:
             yield row, text, record.headers
         row += 1
+
+
+def _documents_of_run(
+    run: framing.TextRun, first_row: int, member: str
+) -> Iterator[tuple[int, str, dict[bytes, bytes]] | Batch]:
+    """Yield a run as a batch that is searched in place or, if it is short, as documents that join their neighbours."""
+    count = len(run.starts)
+    if count < _MIN_BATCH_RECORDS:
+        yield from ((first_row + number, run.text(number), run.headers(number)) for number in range(count))
+        return
+    yield Batch(
+        data=run.data,
+        starts=np.array(run.starts, np.int64),
+        ends=np.array(run.ends, np.int64),
+        rows=np.arange(first_row, first_row + count),
+        text=run.text,
+        member=member,
+        record=run.headers,
+    )
 
 
 def _is_about_the_crawl(record: framing.Record) -> bool:

@@ -4,6 +4,7 @@ warcio's own iterator will not do for this. It returns a record that is cut shor
 after one whose Content-Length is wrong.
 """
 
+import io
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +14,20 @@ from corpora_adapters.errors import UnreadableError
 from corpora_adapters.stream import Stream
 
 _VERSION_LINE = re.compile(rb"WARC/[01]\.\d+\r?\n")
+_GAP = b"\r\n\r\n"  # What follows each record of a sound archive.
+_GAP_AND_VERSION = re.compile(_GAP + rb"WARC/1\.[01]\r\n")
+# The headers of a WET record as crawlers write them. Any other spelling of those that matter is left to `records`.
+_TEXT_HEAD = re.compile(
+    rb"""WARC/1\.[01]\r\n
+    (?:
+        WARC-Type:\ (?P<type>conversion)\r\n
+        | Content-Length:\ (?P<length>\d{1,9})\r\n
+        | WARC-Target-URI:\ <?(?!metadata:|dns:)\w[^\n]{0,4096}\n
+        | (?!(?i:warc-type|content-length|warc-target-uri):)[-\w]{1,64}:[^\n]{0,4096}\n
+    ){1,64}
+    \r\n""",
+    re.VERBOSE,
+)
 _MAX_VERSION_LINE_BYTES = 16
 _MAX_HEADER_LINE_BYTES = 1 << 16
 _MAX_HEADER_LINES = 1000
@@ -32,10 +47,34 @@ class Record(NamedTuple):
         return self.headers.get(b"warc-type", b"").lower()
 
 
-def records(stream: Stream) -> Iterator[Record]:
-    """Yield each record. One that is cut short is yielded too, and then `UnreadableError` is raised."""
+class TextRun(NamedTuple):
+    """Consecutive records of extracted text with nothing odd about them, which are left where they were read.
+
+    The text of record k is `data[starts[k]:ends[k]]`, and is valid UTF-8.
+    """
+
+    data: memoryview
+    starts: list[int]
+    ends: list[int]
+
+    def text(self, number: int) -> str:
+        return str(self.data[self.starts[number] : self.ends[number]], "utf-8")
+
+    def headers(self, number: int) -> dict[bytes, bytes]:
+        record_start = self.ends[number - 1] + len(_GAP) if number else 0
+        lines = io.BytesIO(self.data[record_start : self.starts[number]])
+        lines.readline()  # The line with the version.
+        return _read_headers(lines)
+
+
+def records(stream: Stream) -> Iterator[Record | TextRun]:
+    """Yield each record, or a run of them. One that is cut short is yielded too, before `UnreadableError`."""
     _read_up_to_record(stream)
-    while stream.readline():  # The line with the version.
+    while True:
+        if run := _read_text_run(stream):
+            yield run
+        if not stream.readline():  # The line with the version.
+            return
         headers = _read_headers(stream)
         declared = headers.get(b"content-length", b"")
         length = int(declared) if declared.isdigit() and len(declared) <= _MAX_LENGTH_DIGITS else 0
@@ -55,7 +94,29 @@ def records(stream: Stream) -> Iterator[Record]:
             raise UnreadableError("holds zeros in place of records; fetch it again")
 
 
-def _read_headers(stream: Stream) -> dict[bytes, bytes]:
+def _read_text_run(stream: Stream) -> TextRun | None:
+    """Read the ordinary WET records that come next and are wholly at hand. This is only a faster way to read them."""
+    data = stream.buffered()
+    starts, ends = [], []
+    position = 0
+    while (head := _TEXT_HEAD.match(data, position)) and head["type"] and head["length"]:
+        start = head.end()
+        length = int(head["length"])
+        end = start + length
+        if length > limits.MAX_DOCUMENT_BYTES or not _GAP_AND_VERSION.match(data, end):
+            break
+        try:
+            str(data[start:end], "utf-8")
+        except UnicodeDecodeError:
+            break
+        starts.append(start)
+        ends.append(end)
+        position = end + len(_GAP)
+    stream.skip_buffered(position)
+    return TextRun(data[:position], starts, ends) if starts else None
+
+
+def _read_headers(stream: Stream | io.BytesIO) -> dict[bytes, bytes]:
     headers = {}
     for _line_number in range(_MAX_HEADER_LINES):
         line = stream.readline(_MAX_HEADER_LINE_BYTES)
