@@ -43,6 +43,11 @@ class Where:
         share = None if part is None else parse_share(part)
         return cls(workers=workers, ray=ray, share=share, merge=merge)
 
+    @property
+    def local_workers(self) -> int:
+        """How many processes of this machine may share the work that comes before the tasks."""
+        return min(self.workers or available_cores(), available_cores())
+
     def run(
         self,
         job: Callable[[Task, Advance], Result],

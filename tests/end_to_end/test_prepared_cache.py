@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import integrity
+from integrity.run.where import Where
 from integrity.workflows.scan import cache_entries, prepared_cache
 from tests.samples import ITEMS
 
@@ -78,3 +79,15 @@ def test_older_entries_make_room(entries, verdicts, monkeypatch):
     older = entries()
     verdicts(ITEMS[::-1])
     assert len(entries()) == 1 and entries() != older
+
+
+def test_chinese_items_that_workers_convert_keep_their_places(entries, monkeypatch):
+    monkeypatch.setattr(prepared_cache, "ITEMS_PER_TASK", 1)
+    monkeypatch.setattr(Where, "local_workers", 2)
+    questions = [
+        "老农在河边种了两排杨树，每棵树之间隔开几丈远才不会争夺养分？",
+        ITEMS[0]["question"],
+        "这条渔船从东门码头开往对岸的灯塔，顺风时需要多长时间才能靠岸？",
+    ]
+    corpus = ["這條漁船從東門碼頭開往對岸的燈塔，順風時需要多長時間才能靠岸？"]
+    assert integrity.scan(questions, corpus).items["verdict"].to_pylist() == ["clean", "clean", "contaminated"]

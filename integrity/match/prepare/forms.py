@@ -6,7 +6,7 @@ judge, `item` is the number of a form. The items' main prompts come first and ke
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -15,10 +15,13 @@ import numpy as np
 from integrity.benchmark.item import Item
 from integrity.benchmark.options import with_options_apart
 from integrity.match import policy
-from integrity.match.prepare.chinese import in_other_script
+from integrity.match.prepare.chinese import in_other_scripts, is_chinese
 from integrity.native.jit import Array
 
 NO_FIELD = -1
+
+Convert = Callable[[Sequence[Item]], list[Item | None]]
+"""Does as `in_other_scripts` does, perhaps on several cores."""
 
 _BLANK = re.compile(r"(?<![\w\\])_+(?![\w{])|@placeholder|\[(?:MASK|BLANK)\]|<(?:mask|blank)>", re.IGNORECASE)
 _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{1,80}>>")  # GSM8K's solutions have these, and most copies drop them
@@ -62,16 +65,21 @@ class Owners(NamedTuple):
     fields: Array
 
 
-def list_groups(benchmarks: Sequence[Sequence[Item]], *, questions_only: bool) -> list[Group]:
+def list_groups(
+    benchmarks: Sequence[Sequence[Item]], *, questions_only: bool, convert: Convert = in_other_scripts
+) -> list[Group]:
     """The main prompts of every benchmark, and after those all the other groups."""
+    benchmarks = [list(map(with_options_apart, items)) for items in benchmarks]
+    all_items = itertools.chain.from_iterable(benchmarks)
+    chinese = {number: item for number, item in enumerate(all_items) if is_chinese(item)}
+    in_other_script = dict(zip(chinese, convert(list(chinese.values())), strict=True))
     main_groups: list[Group] = []
     further_groups: list[Group] = []
     first_item = 0
-    for benchmark, given in enumerate(benchmarks):
-        items = [with_options_apart(item) for item in given]
+    for benchmark, items in enumerate(benchmarks):
         main_groups.append(Group(Role.PROMPT, items, benchmark=benchmark))
         numbered = list(enumerate(items, first_item))
-        converted = [(number, other) for number, item in numbered if (other := in_other_script(item))]
+        converted = [(number, other) for number, _ in numbered if (other := in_other_script.get(number))]
         groups = [
             *_further_groups(numbered, questions_only=questions_only),
             *_group(Role.PROMPT, (Form(item, [number]) for number, item in converted)),

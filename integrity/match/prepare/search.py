@@ -10,8 +10,9 @@ from integrity.benchmark.item import Item
 from integrity.match import bounds, policy
 from integrity.match.canaries import searched_phrase
 from integrity.match.prepare.build import build_items
+from integrity.match.prepare.chinese import in_other_scripts
 from integrity.match.prepare.distinctness import Unchecked, are_identifiable, may_be_whole_turns, stand_alone
-from integrity.match.prepare.forms import Owners, Role, list_groups, owners_of
+from integrity.match.prepare.forms import Convert, Owners, Role, list_groups, owners_of
 from integrity.match.prepare.items import QUESTION, PreparedItems, token_counts
 from integrity.match.prepare.seed_table import SeedTable, file_seeds
 from integrity.match.prepare.seeds import CANARY, canary_seeds, item_seeds
@@ -41,11 +42,17 @@ class PreparedSearch:
 
 
 def prepare(
-    benchmarks: Sequence[Sequence[Item]], canaries: Sequence[str] = (), *, questions_only: bool = False
+    benchmarks: Sequence[Sequence[Item]],
+    canaries: Sequence[str] = (),
+    *,
+    questions_only: bool = False,
+    convert: Convert = in_other_scripts,
 ) -> PreparedSearch:
     """With `questions_only`, only the forms that can contaminate an item are searched for."""
-    groups = list_groups(benchmarks, questions_only=questions_only)
+    groups = list_groups(benchmarks, questions_only=questions_only, convert=convert)
     items, rarity = build_items(groups)
+    owners = owners_of(groups)
+    del groups  # What follows needs the most memory.
     phrases = tuple(searched_phrase(canary) for canary in canaries)
     roles, question_weights = items.traits["role"], items.traits["question_weight"]
     overlap_needed = bounds.overlap_needed_alone(question_weights, stand_alone(items) | may_be_whole_turns(items))
@@ -55,8 +62,9 @@ def prepare(
     is_searched = are_identifiable(items) & ~is_too_light
 
     words = word_sequences(items, rarity, overlap_needed)
-    word_seeds = [canary_seeds([word_hashes(phrase) for phrase in phrases]), *_seeds(items, words, is_searched)]
-    passes = [SearchPass(words, file_seeds(words, np.concatenate(word_seeds)), by_symbols=False)]
+    phrase_seeds = canary_seeds([word_hashes(phrase) for phrase in phrases])
+    word_seeds = np.concatenate([phrase_seeds, *_seeds(items, words, is_searched)])
+    passes = [SearchPass(words, file_seeds(words, word_seeds), by_symbols=False)]
     is_symbolic = is_searched & are_symbolic(items) & (roles < Role.STRETCH)
     if is_symbolic.any():
         symbols = symbol_sequences(items, overlap_needed)
@@ -65,7 +73,7 @@ def prepare(
     item_count = sum(map(len, benchmarks))
     return PreparedSearch(
         items=items,
-        owners=owners_of(groups),
+        owners=owners,
         passes=tuple(passes),
         canary_phrases=phrases,
         item_count=item_count,

@@ -81,6 +81,12 @@ def load(key: str) -> Any:
     return pickle.loads(pickled, buffers=arrays)
 
 
+def release_pages(part: memoryview) -> None:
+    """Give back the memory of the entry that a part belongs to. Pages are read again when they are next looked at."""
+    if isinstance(part.obj, mmap.mmap):
+        part.obj.madvise(mmap.MADV_DONTNEED)
+
+
 def save(key: str, value: Any) -> None:
     """Save a value, if the cache has room. Its numpy arrays and `PickleBuffer`s will be mapped when it is loaded."""
     arrays: list[pickle.PickleBuffer] = []

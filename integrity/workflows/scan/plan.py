@@ -20,7 +20,6 @@ from integrity.registry.lookup import publication_named, snapshots
 from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, compare_dates
 from integrity.reporting.wording.hosted import limits as hosted_limits
-from integrity.run.pool import available_cores
 from integrity.workflows.scan.benchmarks import load_benchmarks, manifest_entry
 from integrity.workflows.scan.canaries import canaries_to_search
 from integrity.workflows.scan.corpus_plan import CorpusPlan, plan_corpus
@@ -80,7 +79,7 @@ def make_plan(request: Request) -> Plan:
     rules = definitions.named(request.rules)
     check_output(request.output)
     baseline = _baseline(request)
-    workers = min(request.where.workers or available_cores(), available_cores())
+    workers = request.where.local_workers
     selected = load_benchmarks(request.benchmarks, request.fields, request.wanted, use_cache=True, workers=workers)
     benchmarks = [each.benchmark for each in selected]
     registry = Registry(request.registries)

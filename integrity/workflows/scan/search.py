@@ -105,8 +105,9 @@ def _make_job(plan: Plan) -> Job:
     """Prepare everything that is searched for."""
     request = plan.request
     items_by_benchmark = [benchmark.items for benchmark in plan.benchmarks]
+    canaries = [each.canary for each in plan.canaries]
     return Job(
-        prepared=prepared_search(items_by_benchmark, plan.item_digests, [each.canary for each in plan.canaries]),
+        prepared=prepared_search(items_by_benchmark, plan.item_digests, canaries, request.where.local_workers),
         text_fields=request.text_fields,
         labeller=Labeller(request.keep_fields),
         rule_targets=counter.prepare(items_by_benchmark, plan.rules) if plan.rules else None,
