@@ -5,6 +5,7 @@ vector code of its namesake in `compiler.operations` instead. An array and the i
 Many operations return a mask, in which bit k speaks of the k-th byte or element from that place on.
 """
 
+import itertools
 import re
 from collections.abc import Iterable
 
@@ -92,6 +93,28 @@ def _may_follow(three_back: int, two_back: int, previous: int, byte: int) -> boo
 def high_bytes(source: Array, start: int) -> Hash:
     """For LANES bytes, the mask of those outside ASCII."""
     return _mask(byte >= 0x80 for byte in source[start : start + LANES].tolist())
+
+
+def equal_bytes(data: Array, start: int, value: int) -> Hash:
+    """For LANES bytes, the mask of those that equal `value`."""
+    return bytes_between(data, start, value, value)
+
+
+def bytes_between(data: Array, start: int, lowest: int, highest: int) -> Hash:
+    """For LANES bytes, the mask of those in a range that is not empty."""
+    return _mask(lowest <= byte <= highest for byte in data[start : start + LANES].tolist())
+
+
+def carry_down(source: Array, start: int, target: Array, target_start: int, less: int, floor: int) -> None:
+    """Write LANES bytes: the greater of a byte and the next, less `less`, but at least `floor`."""
+    data = source[start : start + LANES + 1].tolist()
+    target[target_start : target_start + LANES] = [max(max(pair) - less, floor) for pair in itertools.pairwise(data)]
+
+
+def raise_to_difference(target: Array, target_start: int, source: Array, start: int, costs: Array, first: int) -> None:
+    """Raise each of LANES bytes to the source's byte less the cost, if that is more."""
+    differences = source[start : start + LANES].astype(int) - costs[first : first + LANES]
+    target[target_start : target_start + LANES] = differences.clip(min=target[target_start : target_start + LANES])
 
 
 def equal_eight(words: Array, start: int, word: Hash) -> Hash:

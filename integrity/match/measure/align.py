@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.match import policy
+from integrity.match.measure.ceiling import CeilingTable, may_weigh, new_ceiling_table
+from integrity.match.measure.gaps import insertion_cost, jump_cost
 from integrity.match.measure.typos import FIRST_NON_ASCII, is_joined, is_typo
 from integrity.native.jit import U64, Array, Record, hot, step
 from integrity.native.machine import count_ones, least_before, load8, trailing_zeros
-from integrity.text.tokens import MARKUP, NUMBER, SENTENCE, SYMBOL, USED, WORD
+from integrity.text.tokens import NUMBER, USED, WORD
 
 # The first four say what became of an item's token, and the others are moves only. Of two that cost the same, the
 # lower wins.
@@ -62,6 +64,7 @@ class AlignmentTable(NamedTuple):
     # For the current row:
     cheapest_before: Array  # the cheapest cell to the left, less its `insertions`
     may_be_typo: Array
+    ceiling: CeilingTable
 
 
 def new_alignment_table() -> AlignmentTable:
@@ -78,19 +81,8 @@ def new_alignment_table() -> AlignmentTable:
         insertions=np.empty(columns + _VECTOR, np.int64),
         cheapest_before=np.empty(columns + _VECTOR, np.int64),
         may_be_typo=np.empty(columns + _VECTOR, np.uint8),
+        ceiling=new_ceiling_table(),
     )
-
-
-@hot
-def _insertion_cost(token: Record) -> int:
-    if token.flags & MARKUP:
-        return 0
-    return policy.INSERTED_SYMBOL_COST if token.kind == SYMBOL else min(policy.INSERTED_WORD_COST, int(token.weight))
-
-
-@hot
-def _jump_cost(next_token: Record) -> int:
-    return policy.SENTENCE_JUMP_COST if next_token.flags & SENTENCE else policy.JUMP_COST
 
 
 @hot
@@ -109,7 +101,7 @@ def _lay_out(window: Array, expected_start: int, table: AlignmentTable) -> None:
         table.kinds[column] = _TAKEN if token.flags & USED else token.kind
         table.sizes[column] = token.size
         table.letters[column] = token.letters
-        table.insertions[column] = table.insertions[column - 1] + (_insertion_cost(token) * _COST_SCALE + 1) * _MOVES
+        table.insertions[column] = table.insertions[column - 1] + (insertion_cost(token) * _COST_SCALE + 1) * _MOVES
     for column in range(len(window) + 1):
         table.costs[0, column] = abs(column - expected_start) * _MOVES
 
@@ -215,7 +207,7 @@ def _fill(item_text: Array, part: Array, document_text: Array, window: Array, ta
                     column = first_column + trailing_zeros(marks) // 8
                     _match_as_typo(item_text, part, row, document_text, window, column, table.costs)
                     marks &= marks - U64(1)
-        jump = _scaled_loss(_jump_cost(part[row]), 100) if row < len(part) else _NEVER
+        jump = _scaled_loss(jump_cost(part[row]), 100) if row < len(part) else _NEVER
         table.best_columns[row] = _insert_or_jump(cells, width, jump, table.moves[row * width :], table)
 
 
@@ -237,12 +229,12 @@ def _trace_back(part: Array, window: Array, table: AlignmentTable) -> None:
     while row:
         move = table.moves[row * (len(window) + 1) + column]
         if move == _JUMPED:
-            aligned[row].gap_cost += _jump_cost(part[row])
+            aligned[row].gap_cost += jump_cost(part[row])
             aligned[row].skipped = JUMP
             column = table.best_columns[row]
         elif move == _INSERTED:
             column -= 1
-            aligned[row].gap_cost += _insertion_cost(window[column])
+            aligned[row].gap_cost += insertion_cost(window[column])
             aligned[row].skipped += 1
         else:
             end = column
@@ -265,7 +257,7 @@ def _is_copy_at(part: Array, window: Array, start: int) -> bool:
 
 
 @step
-def _align_as_copy(part: Array, window: Array, expected_start: int, table: AlignmentTable) -> bool:
+def align_as_copy(part: Array, window: Array, expected_start: int, table: AlignmentTable) -> bool:
     """Align the part with an exact copy near the expected place, and say whether the table would have done the same.
 
     Any other path loses some weight, which is dearer than the distance, unless it skips tokens that cost nothing.
@@ -276,7 +268,7 @@ def _align_as_copy(part: Array, window: Array, expected_start: int, table: Align
         if not _is_copy_at(part, window, start):
             continue
         for token in window[max(expected_start - distance, 0) : max(expected_start + distance + len(part), 0)]:
-            if distance and _insertion_cost(token) <= 0:
+            if distance and insertion_cost(token) <= 0:
                 return False
         for place in range(len(part)):
             entry = table.aligned[place]
@@ -288,25 +280,37 @@ def _align_as_copy(part: Array, window: Array, expected_start: int, table: Align
 
 @step
 def align(
-    item_text: Array, part: Array, document_text: Array, window: Array, expected_start: int, table: AlignmentTable
-) -> None:
-    """Write to `table.aligned` what became of each token of the part. Both texts are folded."""
-    if not _align_as_copy(part, window, expected_start, table):
+    item_text: Array,
+    part: Array,
+    document_text: Array,
+    window: Array,
+    expected_start: int,
+    least_weight: float,
+    table: AlignmentTable,
+) -> float:
+    """Write to `table.aligned` what became of each token of the part, and return the weight found less its gaps' cost.
+
+    Where that is sure to be under `least_weight`, it may instead write nothing and return 0. Both texts are folded.
+    """
+    if not align_as_copy(part, window, expected_start, table):
+        if not may_weigh(item_text, part, document_text, window, least_weight, table.ceiling):
+            return 0.0
         align_by_table(item_text, part, document_text, window, expected_start, table)
+    return _weight_found(part, table)
 
 
 @step
 def align_by_table(
     item_text: Array, part: Array, document_text: Array, window: Array, expected_start: int, table: AlignmentTable
 ) -> None:
-    """Do as `align` does, without its short cut for exact copies."""
+    """Fill in `table.aligned` as `align` does, without its short cuts."""
     _lay_out(window, expected_start, table)
     _fill(item_text, part, document_text, window, table)
     _trace_back(part, window, table)
 
 
 @step
-def weight_found(part: Array, table: AlignmentTable) -> float:
+def _weight_found(part: Array, table: AlignmentTable) -> float:
     """The weight that the last alignment of the part found, less the cost of its gaps."""
     weight = 0.0
     for place in range(len(part)):

@@ -132,21 +132,21 @@ def _align_answer(
     if measurement.passage_weight:  # a passage often holds the answer
         start = measurement.reply_start
     span = start, measurement.reply_start + 2 * length + reach
-    weight = weight_in(items, part, segment, span, table, measurement)
     least_share = (
         policy.LONG_ANSWER_FOUND_SHARE if whole_weight >= policy.LONG_ANSWER_WEIGHT else policy.ANSWER_FOUND_SHARE
     )
+    weight = weight_in(items, part, segment, span, least_share * whole_weight, table, measurement)
     if weight < least_share * whole_weight:
         return 0.0
     if is_choice:
         for choice in range(
             items.first_parts[measurement.item] + FIRST_CHOICE, items.first_parts[measurement.item + 1]
         ):
-            rival_weight = weight_in(items, choice, segment, span, table, measurement)
+            rival_weight = weight_in(items, choice, segment, span, weight, table, measurement)
             rival_loss = items.part_weights[choice] - rival_weight
             if rival_weight > weight and rival_loss <= whole_weight - weight and length_of(items, choice):
                 measurement.wrong_choice_fits_better |= items.part_spans[choice, 0] != items.part_spans[part, 0]
-        weight_in(items, part, segment, span, table, measurement)
+        weight_in(items, part, segment, span, 0.0, table, measurement)
     claim_aligned(length, segment, span, table, measurement)
     return weight
 

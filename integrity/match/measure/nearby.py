@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from integrity.match import policy
-from integrity.match.measure.align import FOUND_PERCENT, AlignmentTable, align, weight_found
+from integrity.match.measure.align import FOUND_PERCENT, AlignmentTable, align
 from integrity.match.prepare.items import PreparedItems, length_of, span_of
 from integrity.native.jit import Array, Record, step
 from integrity.text.tokens import USED
@@ -33,14 +33,20 @@ def claim(aligned: Array, tokens: Array, window_start: int, measurement: Record)
 
 @step
 def weight_in(
-    items: PreparedItems, part: int, segment: Segment, span: tuple[int, int], table: AlignmentTable, measurement: Record
+    items: PreparedItems,
+    part: int,
+    segment: Segment,
+    span: tuple[int, int],
+    least_weight: float,
+    table: AlignmentTable,
+    measurement: Record,
 ) -> float:
-    """Align the part with that span of tokens, and return the weight found."""
+    """Align the part with that span of tokens, and return the weight found. Under `least_weight`, that may be 0."""
     part_tokens = items.tokens[span_of(items, part)]
     start = max(span[0], 0)
     window = segment.tokens[start : min(span[1], start + policy.WIDEST_WINDOW_TOKENS)]
-    align(items.folded, part_tokens, segment.folded, window, measurement.question_end - start, table)
-    return weight_found(part_tokens, table)
+    expected_start = measurement.question_end - start
+    return align(items.folded, part_tokens, segment.folded, window, expected_start, least_weight, table)
 
 
 @step
@@ -62,8 +68,9 @@ def seek(
     measurement: Record,
 ) -> float:
     """Claim the part if enough of it stands in that span of tokens. Returns the weight found, or else 0."""
-    weight = weight_in(items, part, segment, span, table, measurement)
-    if weight < least_share * items.part_weights[part]:
+    least_weight = least_share * items.part_weights[part]
+    weight = weight_in(items, part, segment, span, least_weight, table, measurement)
+    if weight < least_weight:
         return 0.0
     claim_aligned(length_of(items, part), segment, span, table, measurement)
     return weight

@@ -1,10 +1,21 @@
 """Aligns a candidate's question with its document, and scores it."""
 
 from integrity.match import policy
-from integrity.match.measure.align import FOUND_PERCENT, MISSING, MISTYPED, RENUMBERED, SAME, AlignmentTable, align
+from integrity.match.measure.align import (
+    FOUND_PERCENT,
+    MISSING,
+    MISTYPED,
+    RENUMBERED,
+    SAME,
+    AlignmentTable,
+    align_as_copy,
+    align_by_table,
+)
+from integrity.match.measure.ceiling import LEAST_TOKENS, CeilingTable, may_find
+from integrity.match.measure.likeness import lay_out_planes, may_follow
 from integrity.match.measure.records import AFTER_QUESTION
 from integrity.match.prepare.items import ANSWER, PreparedItems, length_of, span_of
-from integrity.native.jit import Array, Record, step
+from integrity.native.jit import Array, Record, hot, step
 from integrity.text.byte_values import COLON, OPENING_PARENTHESIS
 from integrity.text.tokens import LINE, NUMBER, SYMBOL, USED, WORD
 
@@ -13,7 +24,10 @@ from integrity.text.tokens import LINE, NUMBER, SYMBOL, USED, WORD
 def align_question(
     items: PreparedItems, candidate: Record, folded: Array, tokens: Array, table: AlignmentTable, measurement: Record
 ) -> tuple[int, int]:
-    """Fill in the question's measures and `table.aligned`. Returns the window of tokens that the latter refers to."""
+    """Fill in the question's measures and `table.aligned`. Returns the window of tokens that the latter refers to.
+
+    A question that is sure not to be worth recording may only get a score of 0.
+    """
     question = items.first_parts[candidate.item]
     question_tokens = items.tokens[span_of(items, question)]
     seed_token = _token_at(tokens, candidate.seed_byte)
@@ -26,20 +40,57 @@ def align_question(
         before_seed = len(question_tokens) + later_tokens // 2
     else:
         before_seed = int(candidate.seed_position * len(question_tokens))
-    align(items.folded, question_tokens, folded, tokens[start:end], seed_token - start - before_seed, table)
+    window, expected_start = tokens[start:end], seed_token - start - before_seed
+    if not align_as_copy(question_tokens, window, expected_start, table):
+        if not _may_be_worth_recording(items, question, folded, window, table.ceiling):
+            measurement.score = 0.0
+            return start, end
+        align_by_table(items.folded, question_tokens, folded, window, expected_start, table)
     measurement.segment = candidate.segment
     measurement.item = candidate.item
-    _drop_reused(table.aligned[: len(question_tokens)], tokens[start:end])
-    measurement.is_in_a_call = _forgive_line_labels(question_tokens, table.aligned, folded, tokens[start:end])
+    _drop_reused(table.aligned[: len(question_tokens)], window)
+    measurement.is_in_a_call = _forgive_line_labels(question_tokens, table.aligned, folded, window)
     _score(items, table.aligned, measurement)
     return start, end
 
 
 @step
 def is_worth_recording(measurement: Record) -> bool:
-    has_long_run = measurement.longest_run_weight >= policy.LONG_RUN_WEIGHT
-    lowest = policy.LOWEST_SCORE_WITH_LONG_RUN if has_long_run else policy.LOWEST_RECORDED_SCORE
-    return bool(measurement.score >= lowest)
+    return bool(measurement.score >= _lowest_score(measurement.longest_run_weight))
+
+
+@hot
+def _lowest_score(longest_run_weight: float) -> float:
+    has_long_run = longest_run_weight >= policy.LONG_RUN_WEIGHT
+    return policy.LOWEST_SCORE_WITH_LONG_RUN if has_long_run else policy.LOWEST_RECORDED_SCORE
+
+
+@step
+def _may_be_worth_recording(
+    items: PreparedItems, question: int, folded: Array, window: Array, table: CeilingTable
+) -> bool:
+    """Whether the best that `_score` could make of any alignment is worth recording."""
+    question_tokens = items.tokens[span_of(items, question)]
+    score_shares = items.score_shares[span_of(items, question)]
+    if len(question_tokens) < LEAST_TOKENS:
+        return True
+    lay_out_planes(folded, window, table.planes)
+    total = 0.0
+    run = longest_run = 0
+    for place in range(len(question_tokens)):
+        token, previous = question_tokens[place], max(place - 1, 0)
+        worth = token.weight * score_shares[place]
+        total += worth
+        table.worths[place] = int(worth) + (int(worth) < worth)
+        # A line may have a label before it, and in an instruction a gap counts for less.
+        table.is_gap_free[place] = token.flags & LINE != 0 or min(score_shares[place], score_shares[previous]) < 1
+        if not (token.flags & LINE or may_follow(question_tokens[previous], token, len(window), table.planes)):
+            run = 0
+        run += table.worths[place]
+        longest_run = max(longest_run, run)
+    renumbered_percent = policy.RENUMBERED_PERCENT if _is_prose(question_tokens) else 0
+    least_worth = _lowest_score(longest_run) * total
+    return may_find(items.folded, question_tokens, folded, window, renumbered_percent, least_worth, table)
 
 
 @step

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from integrity.match import policy
-from integrity.match.measure.align import SAME, AlignmentTable, align, weight_found
+from integrity.match.measure.align import SAME, AlignmentTable, align
 from integrity.match.measure.templates import (
     FIXED,
     MAY_VARY,
@@ -144,9 +144,9 @@ def _compare(
         part = parts[number]
         is_passage = part == question + PASSAGE
         window = items.tokens[span_of(items, part)][-policy.WIDEST_WINDOW_TOKENS :]
-        align(items.folded, question_tokens, items.folded, window, 0, table)
         least_share = policy.LIFTED_FROM_PASSAGE_SHARE if is_passage else policy.SIBLING_SHARE
-        if weight_found(question_tokens, table) < least_share * items.traits[item].question_weight:
+        least_weight = least_share * items.traits[item].question_weight
+        if align(items.folded, question_tokens, items.folded, window, 0, least_weight, table) < least_weight:
             continue
         if not is_passage:
             learn_tokens(vocabulary, window)

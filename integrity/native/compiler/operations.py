@@ -136,6 +136,36 @@ def high_bytes(builder: Any, source: Memory) -> Any:
     return (source.load() > _LAST_ASCII).mask()
 
 
+@_operation(types.uint64, Memory, types.int64)
+def equal_bytes(builder: Any, data: Memory, value: Any) -> Any:
+    return data.load().equals(builder.trunc(value, I8)).mask()
+
+
+@_operation(types.uint64, Memory, types.int64, types.int64)
+def bytes_between(builder: Any, data: Memory, lowest: Any, highest: Any) -> Any:
+    above_lowest = data.load() - builder.trunc(lowest, I8)  # a lower byte wraps around
+    return (~(above_lowest > builder.trunc(builder.sub(highest, lowest), I8))).mask()
+
+
+def _greater_bytes(vector: Vector, other: Any) -> Vector:
+    return vector.intrinsic(f"llvm.umax.v{LANES}i8", vector.operand(other))
+
+
+def _less_or_zero(vector: Vector, other: Any) -> Vector:
+    return vector.intrinsic(f"llvm.usub.sat.v{LANES}i8", vector.operand(other))
+
+
+@_operation(types.void, Memory, Memory, types.int64, types.int64)
+def carry_down(builder: Any, source: Memory, target: Memory, less: Any, floor: Any) -> None:
+    greater = _greater_bytes(source.load(), source.load(offset=1))
+    target.store(_greater_bytes(_less_or_zero(greater, builder.trunc(less, I8)), builder.trunc(floor, I8)))
+
+
+@_operation(types.void, Memory, Memory, Memory)
+def raise_to_difference(builder: Any, target: Memory, source: Memory, costs: Memory) -> None:
+    target.store(_greater_bytes(target.load(), _less_or_zero(source.load(), costs.load())))
+
+
 @_operation(types.uint64, Memory, types.uint64)
 def equal_eight(builder: Any, words: Memory, word: Any) -> Any:
     return words.load(8).equals(word).mask()
