@@ -1,7 +1,7 @@
 """Measures the documents of one piece that passed the matcher's screen, and keeps what is found in them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,17 +61,24 @@ class Collector:
     def add(self, batch: Batch, document: int) -> None:
         """Take the document at a position in the batch."""
         text = batch.text(document)
-        member = self._member_numbers.setdefault(batch.member, len(self._member_numbers))
         self._waiting_texts.append(text)
         # The labels are read now, since keeping the batch until its documents are measured would fill the memory.
         self._waiting_labels.append(self._labeller.labels_of(batch.record(document)))
-        self._waiting_places.append(_Place(member, int(batch.rows[document]), batch.offset, *batch.core))
+        self._waiting_places.append(self._place_of(batch, document))
         self._waiting_characters += len(text)
         if self._waiting_characters > _MEASURED_AT_ONCE_CHARACTERS:
             self._measure_waiting()
 
-    def add_spanning(self, member_name: str, spanning: SpanningMatch) -> None:
-        """Take a match across consecutive records. Each of them gets a match, and the first has the evidence."""
+    def measure_now(self, batch: Batch, documents: Sequence[int]) -> tuple[list[str], Any]:
+        """Take several documents of a batch, and return their texts and every MATCH in those."""
+        self._measure_waiting()
+        texts = [batch.text(document) for document in documents]
+        places = [self._place_of(batch, document) for document in documents]
+        matches = self._measure(texts, places, lambda number: self._labeller.labels_of(batch.record(documents[number])))
+        return texts, matches
+
+    def add_spanning(self, member_name: str, spanning: SpanningMatch, documents: Sequence[Document]) -> None:
+        """Take a match across consecutive documents. Each of them gets a match, and the first has the evidence."""
         match, fragments = spanning.match, spanning.fragments
         first = fragments[0]
         placed = np.empty(len(fragments), PLACED_MATCH)
@@ -85,7 +92,7 @@ class Collector:
         matched_text = spanning.text[match["start"] : match["end"]]
         placed["key"] = key_of_text(matched_text)
         placed["document"] = len(self._documents) + np.arange(len(fragments))
-        self._documents += [without_matched_source(document, [matched_text]) for document in spanning.documents]
+        self._documents += [without_matched_source(document, [matched_text]) for document in documents]
 
         excerpt = _excerpt(spanning.text, int(match["start"]), int(match["end"]))
         position = len(self._packed_matches) // PLACED_MATCH.itemsize
@@ -100,8 +107,7 @@ class Collector:
 
     def findings(self, read_account: ReadAccount) -> Findings:
         """Measure whatever still waits, and return all that was found."""
-        if self._waiting_texts:
-            self._measure_waiting()
+        self._measure_waiting()
         findings = Findings(
             read_account=read_account,
             members=list(self._member_numbers),
@@ -113,13 +119,20 @@ class Collector:
         )
         return in_order_of_rows(findings) if self._has_spanning_matches else findings
 
+    def _place_of(self, batch: Batch, document: int) -> _Place:
+        member = self._member_numbers.setdefault(batch.member, len(self._member_numbers))
+        return _Place(member, int(batch.rows[document]), batch.offset, *batch.core)
+
     def _measure_waiting(self) -> None:
-        texts, places, labels = self._waiting_texts, self._waiting_places, self._waiting_labels
+        if self._waiting_texts:
+            self._measure(self._waiting_texts, self._waiting_places, self._waiting_labels.__getitem__)
         self._waiting_labels = []
         self._waiting_texts = []
         self._waiting_places = []
         self._waiting_characters = 0
 
+    def _measure(self, texts: Sequence[str], places: Sequence[_Place], labels_of: Callable[[int], Labels]) -> Any:
+        """Keep what the texts hold, and return their matches as the matcher gives them."""
         matches, canaries = self._matcher.match(texts)
         for document, canary in canaries:
             self._canaries[places[document].member, places[document].row, canary] = None
@@ -138,11 +151,12 @@ class Collector:
         placed["start"] += offset
         placed["end"] += offset
         placed = placed[is_kept]
-        placed["document"], placed["key"] = self._keep_documents(matches[is_kept], texts, places, labels)
+        placed["document"], placed["key"] = self._keep_documents(matches[is_kept], texts, places, labels_of)
         self._packed_matches += placed.tobytes()
+        return matches
 
     def _keep_documents(
-        self, matches: Any, texts: Sequence[str], places: Sequence[_Place], labels: Sequence[Labels]
+        self, matches: Any, texts: Sequence[str], places: Sequence[_Place], labels_of: Callable[[int], Labels]
     ) -> tuple[list[int], list[str]]:
         """Keep the documents of some matches. Return the position of each match's document, and each match's key."""
         matched_texts = defaultdict(list)
@@ -153,7 +167,7 @@ class Collector:
         positions = {document: position for position, document in enumerate(matched_texts, len(self._documents))}
         for document, its_texts in matched_texts.items():
             core = places[document].core_start, places[document].core_end
-            described = Document(key_of_document(texts[document], core), labels[document])
+            described = Document(key_of_document(texts[document], core), labels_of(document))
             self._documents.append(without_matched_source(described, its_texts))
         return [positions[document] for document in matches["document"].tolist()], keys
 

@@ -75,9 +75,7 @@ class Job:
 
         def record(batch: Batch, screened: tuple[list[int], Any]) -> None:
             documents, traces = screened
-            for document in documents:
-                collector.add(batch, document)
-            neighbours.add(batch, without_settled(traces, batch, documents, self._matcher))
+            neighbours.add(batch, _collect(collector, batch, documents, traces))
             if not (self._overlap_counter or self.shortlister):
                 return
             # These two need the text of every document, which costs far more than the screen does.
@@ -129,6 +127,15 @@ class Job:
 
 def _screen(matcher: Matcher, batch: Batch) -> tuple[list[int], Any]:
     return matcher.screen_and_trace(batch.data, batch.starts, batch.ends)
+
+
+def _collect(collector: Collector, batch: Batch, documents: list[int], traces: Any) -> Any:
+    """Hand on the documents that passed the screen, and return the traces that their matches do not explain."""
+    if np.isin(traces["segment"], documents).any():
+        return without_settled(traces, documents, *collector.measure_now(batch, documents))
+    for document in documents:
+        collector.add(batch, document)
+    return traces
 
 
 def _positions_among(rows: Any, sorted_wanted: Any) -> Any:

@@ -41,9 +41,10 @@ def _tail_after(earlier_tail: list[RecordText], findings: Findings) -> list[Reco
 
 def _with_matches_from(tail: list[RecordText], findings: Findings, matcher: Matcher) -> Findings:
     collector = Collector(matcher)
+    document_by_row = {record.row: record.document for record in (*tail, *findings.head)}
     for spanning in match_across(matcher, list(runs_of([*tail, *findings.head]))):
         if spanning.fragments[0].row < 0 <= spanning.fragments[-1].row:
-            collector.add_spanning("", spanning)
+            collector.add_spanning("", spanning, [document_by_row[fragment.row] for fragment in spanning.fragments])
     across = collector.findings(findings.read_account)
     if not across.packed:
         return findings

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from integrity.match import policy
 from integrity.match.judge.doubts import Doubt
 from integrity.match.matcher import Matcher
-from integrity.workflows.scan.documents import Document
 from integrity.workflows.scan.findings import RecordText, rank_of_record
 from integrity.workflows.scan.parts import part_matched
 from integrity.workflows.scan.spans.joining import Fragment, ways_to_join
@@ -19,20 +18,17 @@ class SpanningMatch(NamedTuple):
     match: Any  # A MATCH in `text`.
     text: str
     fragments: list[Fragment]  # Its span in each record, in order.
-    documents: list[Document]  # The record of each fragment.
 
 
 def match_across(matcher: Matcher, runs: Sequence[Sequence[RecordText]]) -> Iterator[SpanningMatch]:
     """Yield the matches across the seams of some runs of one file's records, run by run and in the order of rows."""
     ways = [(number, joined) for number, run in enumerate(runs) for joined in ways_to_join(run)]
     matches, _ = matcher.match([joined.text for _, joined in ways])
-    document_by_row = {record.row: record.document for run in runs for record in run}
     crossing: dict[int, list[SpanningMatch]] = defaultdict(list)
     for match in matches[_are_strong(matches)]:
         number, joined = ways[match["document"]]
         if fragments := joined.fragments_of(int(match["start"]), int(match["end"])):
-            documents = [document_by_row[fragment.row] for fragment in fragments]
-            crossing[number].append(SpanningMatch(match, joined.text, fragments, documents))
+            crossing[number].append(SpanningMatch(match, joined.text, fragments))
 
     best = {number: _best_at_each_place(spanning) for number, spanning in crossing.items()}
     alone = _matches_alone(matcher, runs, best)

@@ -17,7 +17,7 @@ from corpora_adapters.labels import Labeller
 from integrity.files import printable
 from integrity.match.matcher import Matcher
 from integrity.match.propose.traces import TRACE
-from integrity.workflows.scan.documents import document_at
+from integrity.workflows.scan.documents import Document, document_at
 from integrity.workflows.scan.findings import RecordText
 from integrity.workflows.scan.spans.joining import REACH_CHARACTERS, head_of, runs_of, tail_of
 from integrity.workflows.scan.spans.matching import SpanningMatch, match_across
@@ -29,18 +29,20 @@ _LONE_QUESTION_WEIGHT = 300
 _PAIR_WEIGHT = 700
 _CHARACTERS_PER_WORD = 12  # Twice the usual, which leaves room for overlaps, other fields and the labels of choices.
 _KEPT_BYTES = 1 << 20  # Of earlier records. This is far more than the reach, since raw records hold more than text.
-_MATCHED_AT_ONCE_CHARACTERS = 1 << 20
+_MATCHED_AT_ONCE_CHARACTERS = 1 << 17
 _WHOLE_DOCUMENT = (0, sys.maxsize)  # The core of a batch that is no stretch of a long text.
+
+_Report = Callable[[str, SpanningMatch, list[Document]], None]
 
 
 class Neighbours:
-    """Takes each batch with its traces, and reports the matches across records together with their member's name.
+    """Takes each batch with its traces, and reports each match across records with its member's name and its records.
 
     With `keeps_edges`, it also keeps the records at the two ends of the piece.
     """
 
     def __init__(
-        self, matcher: Matcher, labeller: Labeller, report: Callable[[str, SpanningMatch], None], *, keeps_edges: bool
+        self, matcher: Matcher, labeller: Labeller, report: _Report, *, keeps_edges: bool
     ) -> None:
         self._matcher = matcher
         self._labeller = labeller
@@ -76,7 +78,7 @@ class _File:
         member: str,
         matcher: Matcher,
         labeller: Labeller,
-        report: Callable[[str, SpanningMatch], None],
+        report: _Report,
         *,
         keeps_edges: bool,
     ) -> None:
@@ -88,7 +90,8 @@ class _File:
         self._batches: deque[tuple[int, Batch]] = deque()  # Each with the position of its first record.
         self._count = 0  # Of the records so far.
         self._recent_traces = np.empty(0, TRACE)  # With positions as their segments.
-        self._wanted: dict[int, RecordText] = {}  # By position.
+        self._wanted: dict[int, RecordText] = {}  # By position. Few are ever reported, so they lack their labels.
+        self._described: dict[int, Document] = {}  # Those of them whose batch has been forgotten.
         self._new_characters = 0  # Of those that have not been matched yet.
         self._unfinished: list[tuple[int, int]] = []  # What `_follow` is to try again with the next batch.
         self._reported_rows = 0  # The matches that start before this row have been reported.
@@ -99,7 +102,7 @@ class _File:
         self._batches.append((first_position, batch))
         self._count += len(batch.rows)
         if self._keeps_edges and first_position < _REACH_RECORDS:
-            later = (head_of(self._record(position)) for position in range(first_position, self._count))
+            later = (head_of(self._described_record(position)) for position in range(first_position, self._count))
             self._head = within_reach(itertools.chain(self._head, later))
 
         unfinished, self._unfinished = self._unfinished, []
@@ -121,7 +124,7 @@ class _File:
         if not self._keeps_edges:
             return [], []
         backwards = range(self._count - 1, self._batches[0][0] - 1, -1)
-        tail = within_reach(tail_of(self._record(position)) for position in backwards)[::-1]
+        tail = within_reach(tail_of(self._described_record(position)) for position in backwards)[::-1]
         for record in (*self._head, *tail):
             record.text = printable(record.text)
         return self._head, tail
@@ -134,13 +137,16 @@ class _File:
         settled_rows = sys.maxsize if is_last else min(open_rows, default=None)
         if settled_rows is None:
             settled_rows = max(record.row for record in self._wanted.values()) + 1
+        position_by_row = {record.row: position for position, record in self._wanted.items()}
         for spanning in match_across(self._matcher, runs) if runs else ():
             if self._reported_rows <= spanning.fragments[0].row < settled_rows:
-                self._report(self.member, spanning)
+                documents = [self._document(position_by_row[fragment.row]) for fragment in spanning.fragments]
+                self._report(self.member, spanning, documents)
         self._reported_rows = max(self._reported_rows, settled_rows)
         # Some earlier records stay too, or the rest of a match that was reported would be taken for another one.
         kept_from = open_position - _REACH_RECORDS
         self._wanted = {position: record for position, record in self._wanted.items() if position >= kept_from}
+        self._described = {position: each for position, each in self._described.items() if position >= kept_from}
         self._new_characters = 0
 
     def _wanted_in_a_row(self) -> Iterator[list[RecordText]]:
@@ -193,10 +199,25 @@ class _File:
         return record
 
     def _record(self, position: int) -> RecordText:
+        batch, number = self._locate(position)
+        return RecordText(int(batch.rows[number]), batch.text(number))
+
+    def _described_record(self, position: int) -> RecordText:
+        record = self._record(position)
+        record.document = document_at(*self._locate(position), record.text, self._labeller)
+        return record
+
+    def _document(self, position: int) -> Document:
+        """Describe a wanted record."""
+        if position not in self._described:
+            text = self._wanted[position].text
+            self._described[position] = document_at(*self._locate(position), text, self._labeller)
+        return self._described[position]
+
+    def _locate(self, position: int) -> tuple[Batch, int]:
+        """Return a record's batch, and its number there."""
         first_position, batch = next(kept for kept in reversed(self._batches) if kept[0] <= position)
-        number = position - first_position
-        text = batch.text(number)
-        return RecordText(int(batch.rows[number]), text, document=document_at(batch, number, text, self._labeller))
+        return batch, position - first_position
 
     def _forget_old_batches(self) -> None:
         """Keep only the batches that a later trace may lead back into."""
@@ -205,6 +226,8 @@ class _File:
             has_enough_records = self._count - later[0][0] >= _REACH_RECORDS + _PAIR_RECORDS
             if not has_enough_records and sum(len(batch.data) for _, batch in later) < _KEPT_BYTES:
                 break
+            for position in self._wanted.keys() & range(self._batches[0][0], later[0][0]):
+                self._document(position)
             self._batches.popleft()
 
 

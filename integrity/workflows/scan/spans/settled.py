@@ -9,27 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from corpora_adapters.batch import Batch
 from integrity.match import policy
 from integrity.match.judge.doubts import Doubt
-from integrity.match.matcher import Matcher
 
 _FILLING_SHARE = 0.9  # A record of which one item takes up this much is that item, and no piece of another.
 
 
-def without_settled(traces: Any, batch: Batch, screened: Sequence[int], matcher: Matcher) -> Any:
-    """Match the traced records among those that passed the screen, and return the traces that are still open."""
-    records = np.intersect1d(traces["segment"], screened).astype(np.int64).tolist()
-    if not records:
-        return traces
-    texts = [batch.text(record) for record in records]
-    matches, _ = matcher.match(texts)
-    is_sure = (matches["doubt"] == Doubt.NONE) & (matches["score"] + policy.GAINED_ACROSS_RECORDS_SCORE > 1)
-    sure_items, filled_records = set(), set()
-    for document, item, start, end in matches[is_sure][["document", "item", "start", "end"]].tolist():
-        sure_items.add((records[document], item))
-        if end - start >= _FILLING_SHARE * len(texts[document]):
-            filled_records.add(records[document])
+def without_settled(traces: Any, records: Sequence[int], texts: Sequence[str], matches: Any) -> Any:
+    """Return the traces that are still open, given the texts of some of their batch's records and the matches there."""
+    sure = matches[(matches["doubt"] == Doubt.NONE) & (matches["score"] + policy.GAINED_ACROSS_RECORDS_SCORE > 1)]
+    sure_records = np.array(records)[sure["document"]]
+    lengths = np.array([len(text) for text in texts])[sure["document"]]
+    is_filled = np.isin(traces["segment"], sure_records[sure["end"] - sure["start"] >= _FILLING_SHARE * lengths])
     # A trace names a form, and the main prompt of an item is the form with that item's number.
-    places = traces[["segment", "item"]].tolist()
-    return traces[[record not in filled_records and (record, form) not in sure_items for record, form in places]]
+    is_matched = np.isin(_pairs(traces["segment"], traces["item"]), _pairs(sure_records, sure["item"]))
+    return traces[~(is_filled | is_matched)]
+
+
+def _pairs(records: Any, items: Any) -> Any:
+    """Pack each record and its item into one number."""
+    return records.astype(np.int64) << 32 | items
