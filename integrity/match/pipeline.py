@@ -49,7 +49,9 @@ class Pipeline:
 
     def _new_workspace(self) -> Workspace:
         most_seeds = max(len(search_pass.seed_table.seeds) for search_pass in self._search.passes)
-        workspace = new_workspace(self._longest_segment_bytes, len(self._search.items.traits), most_seeds)
+        items = self._search.items
+        longest_part = int(np.diff(items.part_spans).max(initial=0))
+        workspace = new_workspace(self._longest_segment_bytes, len(items.traits), most_seeds, longest_part)
         self._counters = workspace.counters
         return bound(workspace)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from integrity.native.jit import Array
+from integrity.native.machine import LANES
 from integrity.text.fold import room_for
 from integrity.text.tokens import TOKEN
 
@@ -26,11 +27,13 @@ class Workspace(NamedTuple):
     tokens: Array
     characters_before: Array  # for each byte of the source
     seen: Array  # a hash table of the words, pairs and 3-grams near a seed: the slots that hold counters[STAMP]
+    window_marks: Array  # see `propose.seen`
+    runs: Array
     last_tried: Array  # for each item, where it was last aligned, counted in words as counters[WORDS_PASSED] is
     counters: Array
 
 
-def new_workspace(longest_bytes: int, items: int = 0, seeds: int = 0) -> Workspace:
+def new_workspace(longest_bytes: int, items: int, seeds: int, longest_part: int) -> Workspace:
     """Set memory aside for the worst case. Only the pages that are then written cost anything."""
     folded_bytes = room_for(longest_bytes)
     most_tokens = 2 * longest_bytes + 64
@@ -45,6 +48,8 @@ def new_workspace(longest_bytes: int, items: int = 0, seeds: int = 0) -> Workspa
         tokens=np.empty(most_tokens, TOKEN),
         characters_before=np.empty(longest_bytes + 1, np.int32),
         seen=np.zeros(1 << SEEN_BITS, np.uint8),
+        window_marks=np.empty(most_tokens + LANES, np.uint16),
+        runs=np.empty(longest_part, np.uint8),
         last_tried=np.zeros(items, np.int64),
         counters=np.array([0, SEGMENT_GAP_WORDS, 0], np.int64),
     )

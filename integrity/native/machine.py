@@ -9,10 +9,14 @@ import itertools
 import re
 from collections.abc import Iterable
 
-from integrity.native.bloom import bloom_bits, bloom_word
+from integrity.native.bloom import narrow_bits, narrow_word
 from integrity.native.kernel_types import U64, Array, Hash
 
 LANES = 64  # the bytes that one vector operation looks at
+
+# A cell of an alignment holds its cost times MOVES, plus its move, so that one minimum picks both.
+MOVES = 16
+INSERTION_MOVE = 7
 
 # The odd multipliers of the word hashes. Saved indexes depend on them.
 K1 = 0x9E3779B97F4A7C15  # 2**64 divided by the golden ratio
@@ -117,9 +121,19 @@ def raise_to_difference(target: Array, target_start: int, source: Array, start: 
     target[target_start : target_start + LANES] = differences.clip(min=target[target_start : target_start + LANES])
 
 
-def equal_eight(words: Array, start: int, word: Hash) -> Hash:
-    """For eight 64-bit elements, the mask of those that equal `word`."""
-    return _mask(element == word for element in words[start : start + 8].tolist())
+def equal_marks(marks: Array, start: int, mark: int) -> Hash:
+    """For LANES 16-bit elements, the mask of those that equal `mark`."""
+    return bytes_between(marks, start, mark, mark)
+
+
+def among_five(wanted: Array, first: int, words: Array, start: int) -> Hash:
+    """For sixteen 64-bit elements, the mask of those that are among the five words from the same lane on."""
+    return _mask(wanted[first + lane] in words[start + lane : start + lane + 5] for lane in range(16))
+
+
+def sum_of_chosen(weights: Array, start: int, chosen: Hash) -> float:
+    """Add up those of sixteen 32-bit floats that the mask has, in any order and in 64 bits."""
+    return sum((float(weights[start + lane]) for lane in range(16) if int(chosen) >> lane & 1), 0.0)
 
 
 def word_mask(folded: Array, start: int) -> Hash:
@@ -134,32 +148,69 @@ def list_bits(bits: Hash, base: int, target: Array, target_start: int) -> None:
     target[target_start : target_start + len(places)] = places
 
 
+def copy_eight_plus(source: Array, start: int, target: Array, target_start: int, addend: int) -> None:
+    """Copy eight 32-bit elements, and add the same number to each."""
+    target[target_start : target_start + 8] = source[start : start + 8] + addend
+
+
 def hash_eight(folded: Array, start: int, edges: Array, first_edge: int, hashes: Array, first_hash: int) -> Hash:
     """Try to write the `tokens.word_hash` of eight words, whose starts and ends are the next sixteen edges.
 
-    `start` is where the first word starts. Returns the mask of the words that are left for the caller to hash. On a
-    wide processor those are the long and the distant ones, and elsewhere they are all eight.
+    `start` is where the first word starts. Returns the mask of the words that are left for the caller to hash. This
+    body leaves all eight. The vector code leaves the long ones, and on a wide processor also the distant ones.
     """
     return 0xFF
 
 
-def probe_eight(words: Array, start: int, bloom: Array, zero: int) -> Hash:
+def probe_grams(words: Array, start: int, bloom: Array, zero: int) -> Hash:
     """For eight consecutive 3-grams of word hashes, the mask of those whose `tokens.gram_hash` a filter may hold.
 
-    `zero` must be 0. It is there because an operation takes each array together with an index.
+    The filter is a narrow one. `zero` must be 0. It is there because an operation takes each array with an index.
     """
     hashes = words[start : start + 10].tolist()
-    keys = [U64((hashes[lane] + 2 * hashes[lane + 1] + 4 * hashes[lane + 2]) * K3 % 2**64) for lane in range(8)]
-    return _mask(bloom[bloom_word(key, len(bloom))] & bloom_bits(key) == bloom_bits(key) for key in keys)
+    keys = [(hashes[lane] + 2 * hashes[lane + 1] + 4 * hashes[lane + 2]) * K3 % 2**64 for lane in range(8)]
+    return _mask(_may_hold(bloom, U64(key)) for key in keys)
 
 
-def least_before(values: Array, start: int, least: int) -> int:
-    """Replace each of eight values by the least of `least` and the values before it. Returns the least of all."""
-    for index in range(start, start + 8):
-        value = int(values[index])
-        values[index] = least
-        least = min(least, value)
-    return least
+def probe_words(words: Array, start: int, bloom: Array, zero: int) -> Hash:
+    """Do as `probe_grams` does, for eight words by themselves."""
+    return _mask(_may_hold(bloom, word) for word in words[start : start + 8])
+
+
+def _may_hold(bloom: Array, key: Hash) -> bool:
+    return bool(bloom[narrow_word(key, len(bloom))] & narrow_bits(key) == narrow_bits(key))
+
+
+def step_down(above: Array, start: int, cells: Array, first: int, diagonal: int, vertical: int) -> None:
+    """Write sixteen 32-bit cells: the lesser of one above plus `diagonal`, and the next one above plus `vertical`."""
+    pairs = itertools.pairwise(above[start : start + 17].tolist())
+    cells[first : first + 16] = [min(left + diagonal, right + vertical) for left, right in pairs]
+
+
+def settle_cells(
+    cells: Array,
+    start: int,
+    insertions: Array,
+    first: int,
+    moves: Array,
+    first_move: int,
+    carried: int,
+    least: int,
+    landing: int,
+    distance: int,
+) -> int:
+    """Lower sixteen 32-bit cells of an alignment by the moves along their row, and part them into costs and moves.
+
+    `insertions` has running sums, which start anew with these cells. `carried` is the cost of the cell before them, and
+    the result is that of their last, both without any jump. A jump gives `landing`, plus the cell's distance from the
+    row's best, which for the first cell is `distance` and may be negative. Each cost is written less `least`.
+    """
+    for lane in range(16):
+        cell, inserted = int(cells[start + lane]), int(insertions[first + lane])
+        carried = min(carried, (cell & -MOVES) - inserted)
+        cell = min(cell, carried + inserted + INSERTION_MOVE, landing + abs(distance + lane) * MOVES)
+        moves[first_move + lane], cells[start + lane] = cell % MOVES, (cell & -MOVES) - least
+    return carried + int(insertions[first + 15])
 
 
 def trailing_zeros(bits: Hash) -> int:

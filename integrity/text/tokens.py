@@ -12,6 +12,7 @@ from integrity.native.machine import (
     K2,
     K3,
     LANES,
+    copy_eight_plus,
     count_ones,
     hash_eight,
     is_wide,
@@ -73,7 +74,8 @@ USED = 16  # an alignment has used it; only the matcher sets this
 
 _LONG_QUOTATION_TOKENS = 20  # what follows a quotation this long is a sentence of its own
 _FIRST_EMOJI = 0x1F000
-_EDGES_PER_ROUND = 12  # see `_list_edges`
+# Eight elements for each value of a byte, which begin with the numbers of its set bits.
+_SET_BITS = np.array([sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], np.int32).ravel()
 
 # What each byte of folded text is to `split_tokens`.
 _SKIPPED, _IN_WORD, _SIGN, _STOP = range(4)
@@ -112,7 +114,7 @@ def pair_hash(first: Hash, second: Hash) -> Hash:
 
 @hot
 def gram_hash(first: Hash, second: Hash, third: Hash) -> Hash:
-    """The hash of three consecutive words. `machine.probe_eight` does the same arithmetic on eight 3-grams at once."""
+    """The hash of three consecutive words. `machine.probe_grams` does the same arithmetic on eight 3-grams at once."""
     return (first + (second << U64(1)) + (third << U64(2))) * _K3
 
 
@@ -134,10 +136,10 @@ def split_words_by(wide: bool, folded: Array, size: int, edges: Array, hashes: A
         if wide:
             list_bits(is_edge, base, edges, edge_count)
         else:
-            _list_edges(is_edge, base, edges, edge_count, edge_count + count_ones(is_edge))
+            _list_edges(is_edge, base, edges, edge_count)
         edge_count += count_ones(is_edge)
     word_count = edge_count // 2
-    words_in_eights = word_count // 8 * 8 if wide else 0
+    words_in_eights = word_count // 8 * 8
     for word in range(0, words_in_eights, 8):
         unhashed = hash_eight(folded, edges[U64(2 * word)], edges, 2 * word, hashes, word)
         while unhashed:
@@ -149,14 +151,12 @@ def split_words_by(wide: bool, folded: Array, size: int, edges: Array, hashes: A
 
 
 @hot
-def _list_edges(is_edge: Hash, base: int, edges: Array, first: int, end: int) -> None:
-    """Write `base` plus the number of each set bit to edges[first:end], and rubbish to a few elements after them."""
-    while first < end:
-        # Writing a fixed number of edges, some of them in vain, is faster than a branch for each.
-        for offset in range(_EDGES_PER_ROUND):
-            edges[U64(first + offset)] = base + trailing_zeros(is_edge)
-            is_edge &= is_edge - U64(1)  # clears the lowest bit
-        first += _EDGES_PER_ROUND
+def _list_edges(is_edge: Hash, base: int, edges: Array, count: int) -> None:
+    """Append `base` plus the number of each set bit to edges[:count], and rubbish to a few elements after them."""
+    for first_bit in range(0, LANES, 8):
+        byte = is_edge >> U64(first_bit) & U64(0xFF)
+        copy_eight_plus(_SET_BITS, byte * U64(8), edges, count, base + first_bit)
+        count += count_ones(byte)
 
 
 @hot

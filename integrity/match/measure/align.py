@@ -4,8 +4,8 @@ It is an edit distance over the item's tokens that may also jump anywhere in the
 and Ney, 2006). Jumps absorb interruptions and reordered sentences. Text outside the aligned tokens is free, so the
 document's length never enters.
 
-Row r of the table stands for part[r - 1], and column c for window[c - 1]. The loops over a row have no branches, so
-that they compile to vector instructions.
+Row r of the table stands for part[r - 1], and column c for window[c - 1]. Most cells pair two tokens that have
+nothing in common, so a row is filled by vectors as if all did, and then the few others are lowered.
 """
 
 from typing import NamedTuple
@@ -15,14 +15,16 @@ import numpy as np
 from integrity.match import policy
 from integrity.match.measure.ceiling import CeilingTable, may_weigh, new_ceiling_table
 from integrity.match.measure.gaps import insertion_cost, jump_cost
-from integrity.match.measure.typos import FIRST_NON_ASCII, is_joined, is_typo
-from integrity.native.jit import U64, Array, Record, hot, step
-from integrity.native.machine import count_ones, least_before, load8, trailing_zeros
+from integrity.match.measure.likeness import Columns, lay_out_columns, list_like_columns, new_columns
+from integrity.match.measure.typos import is_joined, is_typo
+from integrity.native.jit import U64, Array, hot, step
+from integrity.native.machine import INSERTION_MOVE, MOVES, count_ones, settle_cells, step_down
 from integrity.text.tokens import NUMBER, USED, WORD
 
 # The first four say what became of an item's token, and the others are moves only. Of two that cost the same, the
 # lower wins.
-SAME, MISTYPED, RENUMBERED, MISSING, _JOINED, _SPLIT, _DROPPED, _INSERTED, _JUMPED = range(9)
+SAME, MISTYPED, RENUMBERED, MISSING, _JOINED, _SPLIT, _DROPPED = range(INSERTION_MOVE)
+_JUMPED = INSERTION_MOVE + 1
 FOUND_PERCENT = (100, policy.MISTYPED_PERCENT, 0, 0)  # of a token's weight, by its fate
 JUMP = -1  # in place of the number of skipped tokens
 
@@ -38,13 +40,12 @@ ALIGNED_TOKEN = np.dtype(
 )
 
 _COST_SCALE = 1 << 14  # so that the distance from the expected place, which is added unscaled, only breaks ties
-_MOVES = 16  # a cell holds its cost times this, plus its move, so one minimum picks both
-_COLUMNS = 1 << 13  # packs a column in with a cell in the same way
-_NEVER = 1 << 60
-_TAKEN = 255  # in place of the kind of a token that another part has been aligned with
+_COLUMNS = 1 << 13  # packs a column in with a cost
+_NEVER = 1 << 30  # A jump keeps every cell close to its row's cheapest, so 32 bits are enough.
 _MISTYPED_LOSS_PERCENT = 100 - policy.MISTYPED_PERCENT
 _RENUMBERED_LOSS_PERCENT = 100 - policy.RENUMBERED_PERCENT
-_VECTOR = 8  # cells that are handled at once
+_VECTOR = 16  # cells that are handled at once
+_ROW_CELLS = policy.WIDEST_WINDOW_TOKENS + 3 * _VECTOR
 _COPY_REACH_TOKENS = 64  # how far from the expected place an exact copy is looked for, which spares filling the table
 
 
@@ -52,35 +53,23 @@ class AlignmentTable(NamedTuple):
     """The working memory of `align`, and in `aligned` its result."""
 
     aligned: Array  # one ALIGNED_TOKEN for each token of the part
-    costs: Array  # the last three rows
+    costs: Array  # the last three rows, each less its cheapest cell
     moves: Array  # of every cell
     best_columns: Array  # of each row
-    # The window's tokens, column by column:
-    hashes: Array
-    kinds: Array
-    sizes: Array
-    letters: Array
-    insertions: Array  # the cost of inserting all tokens up to the column
-    # For the current row:
-    cheapest_before: Array  # the cheapest cell to the left, less its `insertions`
-    may_be_typo: Array
+    insertions: Array  # the cost of inserting the tokens up to the column, from the start of its vector
+    columns: Columns
     ceiling: CeilingTable
 
 
 def new_alignment_table() -> AlignmentTable:
-    rows, columns = policy.LONGEST_ALIGNED_TOKENS + 1, policy.WIDEST_WINDOW_TOKENS + 1
+    rows = policy.LONGEST_ALIGNED_TOKENS + 1
     return AlignmentTable(
         aligned=np.empty(rows - 1, ALIGNED_TOKEN),
-        costs=np.empty((3, columns), np.int64),
-        moves=np.empty(rows * columns, np.uint8),
+        costs=np.full(3 * _ROW_CELLS, _NEVER, np.int32),
+        moves=np.empty(rows * _ROW_CELLS, np.uint8),
         best_columns=np.empty(rows, np.int64),
-        hashes=np.empty(columns, np.uint64),
-        kinds=np.empty(columns, np.int32),
-        sizes=np.empty(columns, np.int32),
-        letters=np.empty(columns, np.int32),
-        insertions=np.empty(columns + _VECTOR, np.int64),
-        cheapest_before=np.empty(columns + _VECTOR, np.int64),
-        may_be_typo=np.empty(columns + _VECTOR, np.uint8),
+        insertions=np.zeros(_ROW_CELLS, np.int32),
+        columns=new_columns(),
         ceiling=new_ceiling_table(),
     )
 
@@ -88,127 +77,105 @@ def new_alignment_table() -> AlignmentTable:
 @hot
 def _scaled_loss(weight: int, percent: int) -> int:
     """What losing that much of a weight adds to a cell."""
-    return weight * _COST_SCALE * percent // 100 * _MOVES
+    return weight * _COST_SCALE * percent // 100 * MOVES
+
+
+@hot
+def _first_cell(row: int) -> int:
+    """Where column 0 of a row stands in `costs`. The cell before it always holds _NEVER."""
+    return row % 3 * _ROW_CELLS + _VECTOR
 
 
 @step
-def _lay_out(window: Array, expected_start: int, table: AlignmentTable) -> None:
-    """Copy the window into columns, and fill in the row before the part's first token."""
-    table.sizes[0] = table.insertions[0] = 0
+def _fill_first_row(window: Array, expected_start: int, table: AlignmentTable) -> None:
+    """Fill in the row before the part's first token, and the cost of insertions."""
+    nearest = table.best_columns[0] = min(max(expected_start, 0), len(window))
+    inserted = 0
     for column in range(1, len(window) + 1):
-        token = window[column - 1]
-        table.hashes[column] = token.hash
-        table.kinds[column] = _TAKEN if token.flags & USED else token.kind
-        table.sizes[column] = token.size
-        table.letters[column] = token.letters
-        table.insertions[column] = table.insertions[column - 1] + (insertion_cost(token) * _COST_SCALE + 1) * _MOVES
+        inserted = inserted if column % _VECTOR else 0
+        inserted += (insertion_cost(window[U64(column - 1)]) * _COST_SCALE + 1) * MOVES
+        table.insertions[U64(column)] = inserted
     for column in range(len(window) + 1):
-        table.costs[0, column] = abs(column - expected_start) * _MOVES
+        table.costs[U64(_first_cell(0) + column)] = abs(column - nearest) * MOVES
 
 
 @hot
-def _match_or_drop(token: Record, above: Array, cells: Array, width: int, table: AlignmentTable) -> None:
-    """Fill a row with the plain moves: the token is the same, is another one, or is dropped."""
-    kinds, hashes, token_hash = table.kinds, table.hashes, token.hash
-    lost = _scaled_loss(token.weight, 100)
-    against_number = lost + MISSING
-    if token.kind == NUMBER:
-        against_number = _scaled_loss(token.weight, _RENUMBERED_LOSS_PERCENT) + RENUMBERED
-    cells[0] = above[0] + lost + _DROPPED
-    for signed_column in range(1, width):
-        column = U64(signed_column)
-        changed = against_number if kinds[column] == NUMBER else lost + MISSING
-        diagonal = SAME if (hashes[column] == token_hash) & (kinds[column] != _TAKEN) else changed
-        cells[column] = min(above[U64(signed_column - 1)] + diagonal, above[column] + lost + _DROPPED)
+def _cell_by_likeness(
+    item_text: Array,
+    part: Array,
+    row: int,
+    document_text: Array,
+    window: Array,
+    column: int,
+    costs: Array,
+    rise_above: int,
+) -> int:
+    """What a cell comes to if its two tokens are one word, or else _NEVER.
 
-
-@hot
-def _mark_possible_typos(token: Record, previous_size: int, slack: int, width: int, table: AlignmentTable) -> None:
-    """Mark the cells that may be a typo, or a word joined or split. Sizes and sets of letters rule out nearly all.
-
-    Everything is cast back to 32 bits, which doubles the cells in a vector.
+    `rise_above` is what the cheapest cell of the row above costs more than that of the row before.
     """
-    kinds, sizes, letters, marks = table.kinds, table.sizes, table.letters, table.may_be_typo
-    size, item_letters = np.int32(token.size), np.int32(token.letters)
-    joined_size = np.int32(previous_size + token.size)
-    smallest, largest = np.int32(size - slack), np.int32(size + slack)
-    for signed_column in range(1, width):
-        column = U64(signed_column)
-        other_size, other_letters = sizes[column], letters[column]
-        differing = np.int32(item_letters ^ other_letters)
-        all_but_one = np.int32(differing & np.int32(differing - 1))
-        at_most_two = np.int32(all_but_one & np.int32(all_but_one - 1)) == 0
-        is_long_or_swapped = (max(size, other_size) >= policy.SHORTEST_MISTYPED_BYTES) | (differing == 0)
-        typo = at_most_two & (other_size >= smallest) & (other_size <= largest) & is_long_or_swapped
-        joined = (other_size == joined_size) & (np.int32(item_letters & differing) == 0)
-        halves_size = np.int32(sizes[U64(signed_column - 1)] + other_size)
-        split = (halves_size == size) & (np.int32(other_letters & differing) == 0)
-        marks[column] = (kinds[column] <= NUMBER) & (typo | joined | split)
-    marks[0] = 0
-    for offset in range(_VECTOR):
-        marks[width + offset] = 0
-
-
-@hot
-def _match_as_typo(
-    item_text: Array, part: Array, row: int, document_text: Array, window: Array, column: int, costs: Array
-) -> None:
-    """Lower a marked cell, if its two tokens are indeed one word."""
-    token, other = part[row - 1], window[column - 1]
+    token, other = part[U64(row - 1)], window[U64(column - 1)]
+    above = _first_cell(row - 1) + column
+    if other.flags & USED:
+        return _NEVER
     if token.hash == other.hash:
-        return
-    cell, loss = costs[row % 3, column], _scaled_loss(token.weight, _MISTYPED_LOSS_PERCENT)
+        return int(costs[U64(above - 1)] + SAME)
+    if token.kind > NUMBER or other.kind > NUMBER:
+        return _NEVER
+    cell, loss = _NEVER, _scaled_loss(token.weight, _MISTYPED_LOSS_PERCENT)
     has_like_letters = token.kind == WORD and count_ones(U64(token.letters ^ other.letters)) <= 2
     if has_like_letters and is_typo(item_text, token, document_text, other):
-        cell = min(cell, costs[(row - 1) % 3, column - 1] + loss + MISTYPED)
-    if row > 1 and is_joined(document_text, other, item_text, part[row - 2], token):
+        cell = costs[above - 1] + loss + MISTYPED
+    if row > 1 and is_joined(document_text, other, item_text, part[U64(row - 2)], token):
         loss_of_both = _scaled_loss(token.weight + part[row - 2].weight, _MISTYPED_LOSS_PERCENT)
-        cell = min(cell, costs[(row - 2) % 3, column - 1] + loss_of_both + _JOINED)
-    if column > 1 and is_joined(item_text, token, document_text, window[column - 2], other):
-        cell = min(cell, costs[(row - 1) % 3, column - 2] + loss + _SPLIT)
-    costs[row % 3, column] = cell
+        cell = min(cell, costs[_first_cell(row - 2) + column - 1] - rise_above + loss_of_both + _JOINED)
+    if column > 1 and is_joined(item_text, token, document_text, window[U64(column - 2)], other):
+        cell = min(cell, costs[above - 2] + loss + _SPLIT)
+    return cell
 
 
 @hot
-def _insert_or_jump(cells: Array, width: int, jump: int, moves: Array, table: AlignmentTable) -> int:
-    """Add the moves along a row, and part its cells into costs and moves. Returns its cheapest column."""
-    insertions, cheapest_before = table.insertions, table.cheapest_before
-    least = running_least = _NEVER
-    for column in range(width):
-        cost = cells[U64(column)] & -_MOVES
-        least = min(least, cost * _COLUMNS + column)
-        cheapest_before[U64(column)] = cost - insertions[U64(column)]
-    for column in range(0, width, _VECTOR):
-        running_least = least_before(cheapest_before, column, running_least)
-    best_column = least & (_COLUMNS - 1)
-    landing = least // _COLUMNS + jump + _JUMPED
-    for column in range(width):
-        inserted = cheapest_before[U64(column)] + insertions[U64(column)] + _INSERTED
-        cells[U64(column)] = min(min(cells[U64(column)], inserted), landing + abs(column - best_column) * _MOVES)
-    for column in range(width):
-        cell = cells[U64(column)]
-        moves[U64(column)] = cell & (_MOVES - 1)
-        cells[U64(column)] = cell & -_MOVES
-    return best_column
+def _lower_cell(costs: Array, first_cell: int, column: int, cell: int) -> int:
+    """Lower a cell, and return its cost packed with its column, so that a minimum picks the first of the cheapest."""
+    costs[U64(first_cell + column)] = min(costs[U64(first_cell + column)] + 0, cell)
+    return (cell & -MOVES) * _COLUMNS + column
 
 
 @step
 def _fill(item_text: Array, part: Array, document_text: Array, window: Array, table: AlignmentTable) -> None:
-    width = len(window) + 1
+    costs, columns, width, rise = table.costs, table.columns, len(window) + 1, 0
     for row in range(1, len(part) + 1):
-        token, cells = part[row - 1], table.costs[row % 3]
-        _match_or_drop(token, table.costs[(row - 1) % 3], cells, width, table)
-        if token.kind <= NUMBER:
-            slack = policy.NON_ASCII_TYPO_BYTES if item_text[token.start] >= FIRST_NON_ASCII else 1
-            _mark_possible_typos(token, part[row - 2].size if row > 1 else 0, slack, width, table)
-            for first_column in range(0, width, _VECTOR):
-                marks = load8(table.may_be_typo, first_column)
-                while marks:
-                    column = first_column + trailing_zeros(marks) // 8
-                    _match_as_typo(item_text, part, row, document_text, window, column, table.costs)
-                    marks &= marks - U64(1)
-        jump = _scaled_loss(jump_cost(part[row]), 100) if row < len(part) else _NEVER
-        table.best_columns[row] = _insert_or_jump(cells, width, jump, table.moves[row * width :], table)
+        token, above, here = part[row - 1], _first_cell(row - 1), _first_cell(row)
+        lost = _scaled_loss(token.weight, 100)
+        for column in range(0, width, _VECTOR):
+            step_down(costs, above + column - 1, costs, here + column, lost + MISSING, lost + _DROPPED)
+        best = lost * _COLUMNS + table.best_columns[row - 1]
+
+        if token.kind == NUMBER:
+            renumbered = _scaled_loss(token.weight, _RENUMBERED_LOSS_PERCENT) + RENUMBERED
+            for column in columns.numbers[: columns.number_count[0]]:
+                best = min(best, _lower_cell(costs, here, column, costs[U64(above + column - 1)] + renumbered))
+        for column in columns.like[: list_like_columns(item_text, part, row - 1, len(window), columns)]:
+            cell = _cell_by_likeness(item_text, part, row, document_text, window, column, costs, rise)
+            best = min(best, _lower_cell(costs, here, column, cell))
+
+        rise, best_column = best // _COLUMNS, best % _COLUMNS
+        table.best_columns[row] = best_column
+        landing = rise + _scaled_loss(jump_cost(part[row]), 100) + _JUMPED if row < len(part) else _NEVER
+        carried = _NEVER
+        for column in range(0, width, _VECTOR):
+            carried = settle_cells(
+                costs,
+                here + column,
+                table.insertions,
+                column,
+                table.moves,
+                row * width + column,
+                carried,
+                rise,
+                landing,
+                column - best_column,
+            )
 
 
 @hot
@@ -232,7 +199,7 @@ def _trace_back(part: Array, window: Array, table: AlignmentTable) -> None:
             aligned[row].gap_cost += jump_cost(part[row])
             aligned[row].skipped = JUMP
             column = table.best_columns[row]
-        elif move == _INSERTED:
+        elif move == INSERTION_MOVE:
             column -= 1
             aligned[row].gap_cost += insertion_cost(window[column])
             aligned[row].skipped += 1
@@ -293,7 +260,8 @@ def align(
     Where that is sure to be under `least_weight`, it may instead write nothing and return 0. Both texts are folded.
     """
     if not align_as_copy(part, window, expected_start, table):
-        if not may_weigh(item_text, part, document_text, window, least_weight, table.ceiling):
+        lay_out_columns(document_text, window, table.columns)
+        if not may_weigh(item_text, part, document_text, window, table.columns, least_weight, table.ceiling):
             return 0.0
         align_by_table(item_text, part, document_text, window, expected_start, table)
     return _weight_found(part, table)
@@ -303,8 +271,8 @@ def align(
 def align_by_table(
     item_text: Array, part: Array, document_text: Array, window: Array, expected_start: int, table: AlignmentTable
 ) -> None:
-    """Fill in `table.aligned` as `align` does, without its short cuts."""
-    _lay_out(window, expected_start, table)
+    """Fill in `table.aligned` as `align` does, without its short cuts. The window's columns must be laid out."""
+    _fill_first_row(window, expected_start, table)
     _fill(item_text, part, document_text, window, table)
     _trace_back(part, window, table)
 

@@ -11,16 +11,10 @@ import numpy as np
 
 from integrity.match import policy
 from integrity.match.measure.gaps import insertion_cost, jump_cost
-from integrity.match.measure.likeness import (
-    PLANE_BYTES,
-    PLANE_COUNT,
-    columns_left,
-    lay_out_planes,
-    list_like_columns,
-)
+from integrity.match.measure.likeness import PLANE_BYTES, Columns, list_like_columns
 from integrity.match.measure.typos import is_joined, is_typo
 from integrity.native.jit import U64, Array, hot, step
-from integrity.native.machine import LANES, carry_down, count_ones, raise_to_difference, trailing_zeros
+from integrity.native.machine import LANES, carry_down, count_ones, raise_to_difference
 from integrity.text.token_weights import FULL_WORD
 from integrity.text.tokens import NUMBER, USED, WORD
 
@@ -37,9 +31,6 @@ class CeilingTable(NamedTuple):
 
     worths: Array  # what finding the token is worth, up to FULL_WORD
     is_gap_free: Array  # whether whatever the document has before the token may cost less than usual
-    planes: Array  # see `likeness`
-    like_columns: Array
-    number_columns: Array
     run_costs: Array  # a plane for each doubling: the cost of inserting that many tokens, up to the column
     rows: Array  # a plane for each of the last two rows
 
@@ -48,9 +39,6 @@ def new_ceiling_table() -> CeilingTable:
     return CeilingTable(
         worths=np.empty(policy.LONGEST_ALIGNED_TOKENS, np.int64),
         is_gap_free=np.empty(policy.LONGEST_ALIGNED_TOKENS, np.bool_),
-        planes=np.zeros(PLANE_COUNT * PLANE_BYTES, np.uint8),
-        like_columns=np.empty(PLANE_BYTES // LANES, np.uint64),
-        number_columns=np.empty(PLANE_BYTES, np.int64),
         # Nothing can be inserted before the first column.
         run_costs=np.full((_DOUBLINGS + 1) * PLANE_BYTES, _LARGEST_BYTE, np.uint8),
         rows=np.zeros(2 * PLANE_BYTES, np.uint8),
@@ -59,15 +47,20 @@ def new_ceiling_table() -> CeilingTable:
 
 @step
 def may_weigh(
-    item_text: Array, part: Array, document_text: Array, window: Array, least_weight: float, table: CeilingTable
+    item_text: Array,
+    part: Array,
+    document_text: Array,
+    window: Array,
+    columns: Columns,
+    least_weight: float,
+    table: CeilingTable,
 ) -> bool:
     """Whether an alignment may find that weight, less the cost of its gaps."""
     if len(part) < LEAST_TOKENS or least_weight <= 0:
         return True
     for place in range(len(part)):
         table.worths[place], table.is_gap_free[place] = part[place].weight, False
-    lay_out_planes(document_text, window, table.planes)
-    return may_find(item_text, part, document_text, window, 0, least_weight, table)
+    return may_find(item_text, part, document_text, window, columns, 0, least_weight, table)
 
 
 @step
@@ -76,14 +69,14 @@ def may_find(
     part: Array,
     document_text: Array,
     window: Array,
+    columns: Columns,
     renumbered_percent: int,
     least_worth: float,
     table: CeilingTable,
 ) -> bool:
-    """Whether an alignment may find that much worth, less the cost of its gaps. The planes must be laid out."""
+    """Whether an alignment may find that much worth, less the cost of its gaps."""
     width, rows = len(window), table.rows
     doublings, long_run_cost = _lay_out_run_costs(window, table.run_costs)
-    number_count = _list_numbers(window, table.number_columns) if renumbered_percent else 0
     still_possible = 0  # what has been found, and all that the later tokens are worth
     for worth in table.worths[: len(part)]:
         still_possible += worth
@@ -98,17 +91,12 @@ def may_find(
             carry_down(rows, above + column - 1, rows, here + column, excess, floor)
 
         worth, best = table.worths[place], _BEST
-        list_like_columns(item_text, part, place, width, table.planes, table.like_columns)
-        for first_column in range(1, width + 1, LANES):
-            like = table.like_columns[U64(first_column // LANES)] & columns_left(width - first_column + 1)
-            while like:
-                column = first_column + trailing_zeros(like)
-                like &= like - U64(1)
-                gain, before = _gain_at(item_text, part, place, document_text, window, column, worth, rows, above)
-                best = max(best, _raise_cell(rows, here + column, max(before - excess, floor) + gain))
-        if part[place].kind == NUMBER:
+        for column in columns.like[: list_like_columns(item_text, part, place, width, columns)]:
+            gain, before = _gain_at(item_text, part, place, document_text, window, column, worth, rows, above)
+            best = max(best, _raise_cell(rows, here + column, max(before - excess, floor) + gain))
+        if part[place].kind == NUMBER and renumbered_percent:
             gain = _percent_of(worth, renumbered_percent)
-            for column in table.number_columns[:number_count]:
+            for column in columns.numbers[: columns.number_count[0]]:
                 before = rows[U64(above + column - 1)] + 0
                 best = max(best, _raise_cell(rows, here + column, max(before - excess, floor) + gain))
 
@@ -192,12 +180,3 @@ def _lay_out_run_costs(window: Array, run_costs: Array) -> tuple[int, int]:
             least = min(least, cost)
         doublings, least_cost = doublings + 1, int(least) + 0
     return doublings, least_cost
-
-
-@step
-def _list_numbers(window: Array, columns: Array) -> int:
-    count = 0
-    for place in range(len(window)):
-        columns[U64(count)] = place + 1
-        count += window[U64(place)].kind == NUMBER  # this is faster than a branch
-    return count

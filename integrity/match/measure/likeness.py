@@ -4,22 +4,45 @@ Each *plane* has one byte for each column, and column c stands for window[c - 1]
 that is found here may still prove to be another word. None that an alignment would accept is left out.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+
 from integrity.match import policy
 from integrity.match.measure.typos import FIRST_NON_ASCII
-from integrity.native.jit import U64, Array, Hash, Record, hot, step
+from integrity.native.jit import U64, Array, Record, hot, step
 from integrity.native.machine import K1, LANES, bytes_between, equal_bytes
-from integrity.text.tokens import MARKUP, NUMBER, SYMBOL
+from integrity.native.masks import append_lanes, first_lanes
+from integrity.text.tokens import MARKUP, NUMBER, SYMBOL, USED
 
 PLANE_BYTES = LANES + policy.WIDEST_WINDOW_TOKENS + 2 * LANES
 """The length of a plane, with room for the vectors that reach past either end."""
 
-PLANE_COUNT = 7
+_PLANE_COUNT = 7
 # Where column 0 of each plane stands. A token's *shape* is its size and its set of letters, which two words keep when
 # they are run together. Its head and its tail are two bytes each, and a typo leaves one of them whole.
 _HASH, _SHAPE, _SHAPE_WITH_PREVIOUS, _HEAD, _TAIL, _SIZE, _IS_MARKUP = range(
-    LANES, PLANE_COUNT * PLANE_BYTES, PLANE_BYTES
+    LANES, _PLANE_COUNT * PLANE_BYTES, PLANE_BYTES
 )
 _LARGEST_BYTE = 255
+
+
+class Columns(NamedTuple):
+    """The window that `lay_out_columns` was last given."""
+
+    planes: Array
+    numbers: Array  # the columns of the numbers that no other part has taken
+    number_count: Array  # one element
+    like: Array  # what `list_like_columns` lists
+
+
+def new_columns() -> Columns:
+    return Columns(
+        planes=np.zeros(_PLANE_COUNT * PLANE_BYTES, np.uint8),
+        numbers=np.empty(PLANE_BYTES, np.int64),
+        number_count=np.zeros(1, np.int64),
+        like=np.empty(PLANE_BYTES, np.int64),
+    )
 
 
 @hot
@@ -53,7 +76,8 @@ def _tail(text: Array, token: Record) -> int:
 
 
 @step
-def lay_out_planes(text: Array, window: Array, planes: Array) -> None:
+def lay_out_columns(text: Array, window: Array, columns: Columns) -> None:
+    planes, number_count = columns.planes, 0
     for place in range(len(window)):
         token, column = window[U64(place)], place + 1
         planes[U64(_HASH + column)] = _hash_byte(token)
@@ -63,49 +87,43 @@ def lay_out_planes(text: Array, window: Array, planes: Array) -> None:
         planes[U64(_TAIL + column)] = _tail(text, token)
         planes[U64(_SIZE + column)] = min(token.size, _LARGEST_BYTE)
         planes[U64(_IS_MARKUP + column)] = token.flags & MARKUP != 0
+        columns.numbers[U64(number_count)] = column
+        number_count += (token.kind == NUMBER) & (token.flags & USED == 0)  # this is faster than a branch
+    columns.number_count[0] = number_count
 
 
-@hot
-def list_like_columns(text: Array, part: Array, place: int, width: int, planes: Array, masks: Array) -> None:
-    """Write a mask for each LANES columns from column 1 on, of those that may be part[place].
+@step
+def list_like_columns(text: Array, part: Array, place: int, width: int, columns: Columns) -> int:
+    """List the columns that may be part[place], and return how many there are.
 
-    They may be the same token, a typo, the second half of it, or the token run together with a neighbour.
+    They may be the token itself, a typo of it, its second half, or it run together with a neighbour.
     """
-    token = part[place]
-    if token.kind == SYMBOL:
-        for block in range((width + LANES - 1) // LANES):
-            masks[U64(block)] = equal_bytes(planes, _HASH + 1 + block * LANES, _hash_byte(token))
-        return
-    previous, following = part[max(place - 1, 0)], part[min(place + 1, len(part) - 1)]
+    token, planes, count = part[U64(place)], columns.planes, 0
+    previous, following = part[U64(max(place - 1, 0))], part[U64(min(place + 1, len(part) - 1))]
     shape, with_previous, with_next = _shape(token), _joined_shape(previous, token), _joined_shape(token, following)
     head, tail = _two_bytes(text, token.start), _tail(text, token)
-    slack = policy.NON_ASCII_TYPO_BYTES if text[token.start] >= FIRST_NON_ASCII else 1
+    slack = policy.NON_ASCII_TYPO_BYTES if text[U64(token.start)] >= FIRST_NON_ASCII else 1
     smallest, largest = min(max(token.size - slack, 0), _LARGEST_BYTE), min(token.size + slack, _LARGEST_BYTE)
-    for block in range((width + LANES - 1) // LANES):
-        column = 1 + block * LANES
-        like = equal_bytes(planes, _SHAPE + column, with_next)
+    for column in range(1, width + 1, LANES):
         if token.kind > NUMBER:
-            like |= equal_bytes(planes, _HASH + column, _hash_byte(token))
+            like = equal_bytes(planes, _HASH + column, _hash_byte(token))
         else:
             shares_an_end = equal_bytes(planes, _HEAD + column, head) | equal_bytes(planes, _TAIL + column, tail)
-            like |= shares_an_end & bytes_between(planes, _SIZE + column, smallest, largest)
+            like = shares_an_end & bytes_between(planes, _SIZE + column, smallest, largest)
             like |= equal_bytes(planes, _SHAPE + column, shape) | equal_bytes(planes, _SHAPE + column, with_previous)
             like |= equal_bytes(planes, _SHAPE_WITH_PREVIOUS + column, shape)
-        masks[U64(block)] = like
+        if token.kind != SYMBOL and following.kind <= NUMBER:
+            like |= equal_bytes(planes, _SHAPE + column, with_next)
+        count = append_lanes(like & first_lanes(width - column + 1), column, 1, columns.like, count)
+    return count
 
 
 @hot
-def may_follow(previous: Record, token: Record, width: int, planes: Array) -> bool:
+def may_follow(previous: Record, token: Record, width: int, columns: Columns) -> bool:
     """Whether the window may have the token straight after the previous one, or after markup, which is free to skip."""
-    found = U64(0)
+    planes, found = columns.planes, U64(0)
     for column in range(1, width + 1, LANES):
         is_led = equal_bytes(planes, _HASH + column - 1, _hash_byte(previous))
         is_led |= equal_bytes(planes, _IS_MARKUP + column - 1, 1)
-        found |= is_led & equal_bytes(planes, _HASH + column, _hash_byte(token)) & columns_left(width - column + 1)
+        found |= is_led & equal_bytes(planes, _HASH + column, _hash_byte(token)) & first_lanes(width - column + 1)
     return bool(found)
-
-
-@hot
-def columns_left(count: int) -> Hash:
-    """The mask of a block's first `count` columns, which is at least 1. Past the window, the planes hold rubbish."""
-    return U64(2**LANES - 1) >> U64(LANES - min(count, LANES))

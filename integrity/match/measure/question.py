@@ -12,7 +12,7 @@ from integrity.match.measure.align import (
     align_by_table,
 )
 from integrity.match.measure.ceiling import LEAST_TOKENS, CeilingTable, may_find
-from integrity.match.measure.likeness import lay_out_planes, may_follow
+from integrity.match.measure.likeness import Columns, lay_out_columns, may_follow
 from integrity.match.measure.records import AFTER_QUESTION
 from integrity.match.prepare.items import ANSWER, PreparedItems, length_of, span_of
 from integrity.native.jit import Array, Record, hot, step
@@ -42,7 +42,8 @@ def align_question(
         before_seed = int(candidate.seed_position * len(question_tokens))
     window, expected_start = tokens[start:end], seed_token - start - before_seed
     if not align_as_copy(question_tokens, window, expected_start, table):
-        if not _may_be_worth_recording(items, question, folded, window, table.ceiling):
+        lay_out_columns(folded, window, table.columns)
+        if not _may_be_worth_recording(items, question, folded, window, table.columns, table.ceiling):
             measurement.score = 0.0
             return start, end
         align_by_table(items.folded, question_tokens, folded, window, expected_start, table)
@@ -67,14 +68,13 @@ def _lowest_score(longest_run_weight: float) -> float:
 
 @step
 def _may_be_worth_recording(
-    items: PreparedItems, question: int, folded: Array, window: Array, table: CeilingTable
+    items: PreparedItems, question: int, folded: Array, window: Array, columns: Columns, table: CeilingTable
 ) -> bool:
     """Whether the best that `_score` could make of any alignment is worth recording."""
     question_tokens = items.tokens[span_of(items, question)]
     score_shares = items.score_shares[span_of(items, question)]
     if len(question_tokens) < LEAST_TOKENS:
         return True
-    lay_out_planes(folded, window, table.planes)
     total = 0.0
     run = longest_run = 0
     for place in range(len(question_tokens)):
@@ -84,13 +84,13 @@ def _may_be_worth_recording(
         table.worths[place] = int(worth) + (int(worth) < worth)
         # A line may have a label before it, and in an instruction a gap counts for less.
         table.is_gap_free[place] = token.flags & LINE != 0 or min(score_shares[place], score_shares[previous]) < 1
-        if not (token.flags & LINE or may_follow(question_tokens[previous], token, len(window), table.planes)):
+        if not (token.flags & LINE or may_follow(question_tokens[previous], token, len(window), columns)):
             run = 0
         run += table.worths[place]
         longest_run = max(longest_run, run)
     renumbered_percent = policy.RENUMBERED_PERCENT if _is_prose(question_tokens) else 0
     least_worth = _lowest_score(longest_run) * total
-    return may_find(items.folded, question_tokens, folded, window, renumbered_percent, least_worth, table)
+    return may_find(items.folded, question_tokens, folded, window, columns, renumbered_percent, least_worth, table)
 
 
 @step

@@ -27,6 +27,7 @@ SEED = np.dtype(
         ("words_before", np.int8),  # how far its neighbours reach from `place`, within its part
         ("words_after", np.int8),
         ("needs_no_neighbours", np.bool_),
+        ("leaves_traces", np.bool_),  # see `propose.traces`; a canary and a passage leave none
     ]
 )
 CANARY = -1  # in place of a seed's item
@@ -202,11 +203,12 @@ def item_seeds(sequences: Sequences, items: Array, traits: Array) -> list[Array]
     for group in np.flatnonzero(np.bincount(traits["group"])):
         is_member = traits["group"] == group
         members = items[is_member]
-        counts_only_whole = traits["role"][is_member.argmax()] in (Role.SOLUTION, Role.PASSAGE)
-        most = _WHOLE_TEXT_SEEDS if counts_only_whole else _QUESTION_SEEDS
+        role = traits["role"][is_member.argmax()]
+        most = _WHOLE_TEXT_SEEDS if role in (Role.SOLUTION, Role.PASSAGE) else _QUESTION_SEEDS
         part_count = int((sequences.first_parts[members + 1] - sequences.first_parts[members]).sum())
         seeds = np.zeros(len(members) * (most + _ENOUGH_QUESTION_SEEDS + 1) + part_count * _OTHER_PART_SEEDS, SEED)
         count = _seed_group(sequences, members, most, np.zeros(1 << _COUNTER_BITS, np.uint8), seeds)
+        seeds["leaves_traces"][:count] = role != Role.PASSAGE
         chosen.append(seeds[:count])
     return chosen
 

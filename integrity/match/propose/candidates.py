@@ -81,7 +81,8 @@ def propose(
         has_passed_screen = False
         word_count = _split_segment(folded_size, search_pass.by_symbols, workspace)
         words = workspace.word_hashes[:word_count]
-        waiting = workspace.filter_hits[: list_filter_hits(seed_table, words, workspace.filter_hits)]
+        filter_hit_count = list_filter_hits(seed_table, workspace.word_hashes, word_count, workspace.filter_hits)
+        waiting = workspace.filter_hits[:filter_hit_count]
         while len(waiting):
             done, hit_count = list_seed_hits(
                 seed_table, sequences, words, waiting[:_FILTER_HITS_PER_ROUND], workspace.seed_hits
@@ -91,8 +92,8 @@ def propose(
                 place, seed_number = unpack_seed_hit(seed_hit)
                 seed = seed_table.seeds[seed_number]
                 is_agreed = seed.item != CANARY and neighbours_agree(sequences, seed, words, place)
-                if is_tracing and seed.item != CANARY:
-                    note_trace(items, sequences, seed, words, place, is_agreed, segment, workspace, traces)
+                if is_tracing and seed.leaves_traces:
+                    note_trace(sequences, seed, words, place, is_agreed, segment, workspace, traces)
                 if has_passed_screen:
                     continue
                 if seed.item != CANARY and not (

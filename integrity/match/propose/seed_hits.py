@@ -1,12 +1,12 @@
 """Finds the places in a text that equal a seed. Every word of a corpus passes through here."""
 
-from integrity.match.prepare.seed_table import SINGLE_WORD_FILTER_BITS, SeedTable
+from integrity.match.prepare.seed_table import SeedTable
 from integrity.match.prepare.seeds import flanks_of, share_a_flank
 from integrity.match.prepare.sequences import Sequences
 from integrity.match.workspace import HITS_PER_ROUND
-from integrity.native.bloom import bloom_bits, bloom_word
 from integrity.native.jit import U64, Array, Hash, hot, step
-from integrity.native.machine import count_ones, equal_eight, prefetch, probe_eight, trailing_zeros
+from integrity.native.machine import LANES, prefetch, probe_grams, probe_words, trailing_zeros
+from integrity.native.masks import append_lanes, first_lanes
 from integrity.text.tokens import gram_hash
 
 # A filter hit is twice its place, plus this if it is of a single word and not of a 3-gram.
@@ -14,8 +14,7 @@ _SINGLE_WORD = 1
 # A seed hit is its place shifted by this, plus its seed's number.
 _PLACE_SHIFT = 32
 _SEED_MASK = (1 << _PLACE_SHIFT) - 1
-_BLOCK_WORDS, _VECTOR_WORDS = 64, 8
-_FEW_SINGLE_WORDS = 6  # are quicker to compare with than to look up
+_VECTOR_WORDS = 8
 
 
 @hot
@@ -25,55 +24,23 @@ def unpack_seed_hit(seed_hit: int) -> tuple[int, Hash]:
 
 
 @step
-def list_filter_hits(table: SeedTable, words: Array, hits: Array) -> int:
-    """Write the places that pass the filters to `hits`, and return how many there are."""
-    count = _list_gram_hits(table.bloom, words, hits)
-    if len(table.single_words):
-        count = _list_single_word_hits(table, words, hits, count)
-    return count
+def list_filter_hits(table: SeedTable, words: Array, word_count: int, hits: Array) -> int:
+    """Write the places that pass the filters to `hits`, and return how many there are.
 
-
-@hot
-def _list_gram_hits(bloom: Array, words: Array, hits: Array) -> int:
+    The text is words[:word_count]. The vectors read on for a few words, whatever those hold.
+    """
     count = 0
-    in_vectors = max(len(words) - 2, 0) // _VECTOR_WORDS * _VECTOR_WORDS
-    for block in range(0, in_vectors, _BLOCK_WORDS):
-        passed = U64(0)
-        for offset in range(0, min(_BLOCK_WORDS, in_vectors - block), _VECTOR_WORDS):
-            passed |= probe_eight(words, block + offset, bloom, 0) << U64(offset)
-        count_after_block = count + count_ones(passed)
-        while True:
-            # Writing four hits at a time, some of them in vain, is faster than a branch for each.
-            for offset in range(4):
-                hits[U64(count + offset)] = 2 * (block + trailing_zeros(passed))
-                passed &= passed - U64(1)
-            count += 4
-            if not passed:
-                break
-        count = count_after_block
-    for place in range(in_vectors, len(words) - 2):
-        key = gram_hash(words[U64(place)], words[U64(place + 1)], words[U64(place + 2)])
-        hits[U64(count)] = 2 * place
-        count += bloom[bloom_word(key, len(bloom))] & bloom_bits(key) == bloom_bits(key)
-    return count
-
-
-@hot
-def _list_single_word_hits(table: SeedTable, words: Array, hits: Array, count: int) -> int:
-    for block in range(0, len(words), _BLOCK_WORDS):
-        passed = U64(0)
-        if len(table.single_words) <= _FEW_SINGLE_WORDS and block + _BLOCK_WORDS <= len(words):
-            for single_word in table.single_words:
-                for offset in range(0, _BLOCK_WORDS, _VECTOR_WORDS):
-                    passed |= equal_eight(words, block + offset, single_word) << U64(offset)
-        else:
-            for offset in range(min(_BLOCK_WORDS, len(words) - block)):
-                slot = words[U64(block + offset)] >> U64(64 - SINGLE_WORD_FILTER_BITS)
-                passed |= U64(table.single_word_filter[slot]) << U64(offset)
-        while passed:
-            hits[U64(count)] = 2 * (block + trailing_zeros(passed)) + _SINGLE_WORD
-            count += 1
-            passed &= passed - U64(1)
+    for block in range(0, word_count - 2, LANES):
+        passed, grams = U64(0), word_count - 2 - block
+        for offset in range(0, min(LANES, grams), _VECTOR_WORDS):
+            passed |= probe_grams(words, block + offset, table.bloom, 0) << U64(offset)
+        count = append_lanes(passed & first_lanes(grams), 2 * block, 2, hits, count)
+    if len(table.single_word_bloom):
+        for block in range(0, word_count, LANES):
+            passed = U64(0)
+            for offset in range(0, min(LANES, word_count - block), _VECTOR_WORDS):
+                passed |= probe_words(words, block + offset, table.single_word_bloom, 0) << U64(offset)
+            count = append_lanes(passed & first_lanes(word_count - block), 2 * block + _SINGLE_WORD, 2, hits, count)
     return count
 
 
@@ -122,4 +89,5 @@ def list_seed_hits(
             prefetch(sequences.hashes, place)
         prefetch(sequences.weights, first)
         prefetch(sequences.weights, last)
+        prefetch(sequences.part_spans, 2 * seed.part)
     return done, count

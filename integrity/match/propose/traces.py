@@ -7,10 +7,9 @@ joins to their neighbours'. So the numbers here decide where the matcher looks, 
 import numpy as np
 
 from integrity.match import policy
-from integrity.match.prepare.forms import Role
-from integrity.match.prepare.items import PASSAGE, PreparedItems, length_of
+from integrity.match.prepare.items import PASSAGE, length_of
 from integrity.match.prepare.sequences import Sequences
-from integrity.match.propose.overlap import see_window, seen_share
+from integrity.match.propose.seen import open_window, seen_share
 from integrity.match.workspace import TRACE_COUNT, Workspace
 from integrity.native.jit import Array, Record, step
 from integrity.text.byte_values import DOUBLE_QUOTE, NEWLINE
@@ -35,7 +34,6 @@ TRACE = np.dtype(
     align=True,
 )
 
-_PASSAGE_ROLE = int(Role.PASSAGE)
 _QUOTES_BETWEEN_FIELDS = 2  # in raw JSON, one string closes and the next key opens
 _OTHER_FIELDS_WORDS = 100  # outside JSON a line break parts the fields, but it parts paragraphs too
 _LEAST_WEIGHT = 150  # a lighter stretch is hardly more than common words
@@ -49,7 +47,6 @@ _LEAST_NEIGHBOUR_BYTES, _MOST_NEIGHBOUR_BYTES = 1 << 9, 1 << 12
 
 @step
 def note_trace(
-    items: PreparedItems,
     sequences: Sequences,
     seed: Record,
     words: Array,
@@ -80,7 +77,7 @@ def note_trace(
         return  # This record needs no other.
     is_cut_before = first > part_start and _is_at_edge(first + shift, -1, len(words), workspace)
     is_cut_after = (end < part_end or is_whole_question) and _is_at_edge(end + shift, 1, len(words), workspace)
-    if not (is_cut_before or is_cut_after or is_agreed) or items.traits[seed.item].role == _PASSAGE_ROLE:
+    if not (is_cut_before or is_cut_after or is_agreed):
         return
     is_far_from_edges = min(first + shift, len(words) - end - shift) > _OTHER_FIELDS_WORDS
     if is_whole_question and is_far_from_edges and not is_cut_after:
@@ -131,8 +128,9 @@ def mark_continued(
                 continue
             size = fold_loosely(source, start_byte, end_byte, character_table, workspace.folded, workspace.origin[:0])
             word_count = split_words(workspace.folded, size, workspace.word_edges, workspace.word_hashes)
-            see_window(workspace.word_hashes[:word_count], 0, word_count, workspace)
-            share = seen_share(sequences.hashes[first:end], sequences.weights[first:end], workspace)
+            window = workspace.word_hashes[:word_count]
+            open_window(window, workspace)
+            share = seen_share(sequences.hashes[first:end], sequences.weights[first:end], window, workspace)
             trace.is_continued = share >= _CONTINUING_SHARE
 
 

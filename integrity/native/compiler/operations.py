@@ -4,6 +4,8 @@ Each function here emits the instructions for its namesake. They are plain LLVM,
 `hash_eight`.
 """
 
+import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -12,9 +14,9 @@ from numba.core import types
 from numba.extending import lower_builtin, type_callable
 
 from integrity.native import machine, processor
-from integrity.native.bloom import BIT_SHIFTS, WORD_SHIFT
-from integrity.native.compiler.vectors import I1, I8, I32, I64, Memory, Vector, call_intrinsic
-from integrity.native.machine import K1, K2, K3, LANES
+from integrity.native.bloom import NARROW_BIT_SHIFTS
+from integrity.native.compiler.vectors import I1, I8, I16, I32, I64, Memory, Vector, call_intrinsic, opaque, vector_of
+from integrity.native.machine import INSERTION_MOVE, K1, K2, K3, LANES, MOVES
 
 _Emitter = Callable[..., Any]
 
@@ -33,9 +35,8 @@ def _operation(result_type: Any, *parameters: Any) -> Callable[[_Emitter], None]
     for parameter in parameters:
         argument_types += [types.Array, types.int64] if parameter is Memory else [parameter]
 
-    # numba binds the arguments by this function's own signature, so it cannot take *arguments.
-    def signature_for(a: Any = None, b: Any = None, c: Any = None, d: Any = None, e: Any = None, f: Any = None) -> Any:
-        pairs = zip(argument_types, (a, b, c, d, e, f), strict=False)
+    def signature_for(*given_types: Any) -> Any:
+        pairs = zip(argument_types, given_types, strict=True)
         return result_type(*(given if declared is types.Array else declared for declared, given in pairs))
 
     def register(emit: _Emitter) -> None:
@@ -52,7 +53,8 @@ def _operation(result_type: Any, *parameters: Any) -> Callable[[_Emitter], None]
             return context.get_dummy_value() if result is None else result
 
         specification = getattr(machine, emit.__name__)
-        type_callable(specification)(lambda context: signature_for)
+        # numba binds the arguments by the signature that it sees.
+        type_callable(specification)(lambda context: functools.wraps(specification)(signature_for))
         lower_builtin(specification, *argument_types)(lower)
 
     return register
@@ -102,10 +104,11 @@ def copy_unescaped(builder: Any, source: Memory, target: Memory) -> Any:
     is_tab = letter.equals(ord("t")) & ~after_letter.between(*b"ef")  # and not \text or \tfrac
     is_return = letter.equals(ord("r")) & ~after_letter.equals(ord("i"))  # and not \right
     opens_escape = is_backslash & (letter.among(b'n"') | (is_tab | is_return)) & _ALL_BUT_THE_LAST_LANE
-    closes_escape = Vector(builder, builder.bitcast(builder.shl(opens_escape.mask(), I64(1)), opens_escape.value.type))
+    # The letters are moved on by a lane as bytes. Only AVX-512 can move the bits of a condition cheaply.
+    escaped = letter.replaced_where(~opens_escape, 0).lanes([LANES - 1, *range(LANES - 1)])
     # Of the four bytes that can close an escape, t and r are those above n.
-    lowered = lowered.replaced_where(opens_escape | (closes_escape & (lowered > ord("n"))), ord(" "))
-    target.store(lowered.replaced_where(closes_escape & lowered.equals(ord("n")), ord("\n")))
+    lowered = lowered.replaced_where(opens_escape | (escaped > ord("n")), ord(" "))
+    target.store(lowered.replaced_where(escaped.equals(ord("n")), ord("\n")))
     return (special | source.load().among(b"<#@\x1b") | (is_backslash & ~opens_escape)).mask()
 
 
@@ -138,13 +141,13 @@ def high_bytes(builder: Any, source: Memory) -> Any:
 
 @_operation(types.uint64, Memory, types.int64)
 def equal_bytes(builder: Any, data: Memory, value: Any) -> Any:
-    return data.load().equals(builder.trunc(value, I8)).mask()
+    return opaque(builder, data.load().equals(builder.trunc(value, I8)).mask())
 
 
 @_operation(types.uint64, Memory, types.int64, types.int64)
 def bytes_between(builder: Any, data: Memory, lowest: Any, highest: Any) -> Any:
     above_lowest = data.load() - builder.trunc(lowest, I8)  # a lower byte wraps around
-    return (~(above_lowest > builder.trunc(builder.sub(highest, lowest), I8))).mask()
+    return opaque(builder, (~(above_lowest > builder.trunc(builder.sub(highest, lowest), I8))).mask())
 
 
 def _greater_bytes(vector: Vector, other: Any) -> Vector:
@@ -166,9 +169,26 @@ def raise_to_difference(builder: Any, target: Memory, source: Memory, costs: Mem
     target.store(_greater_bytes(target.load(), _less_or_zero(source.load(), costs.load())))
 
 
-@_operation(types.uint64, Memory, types.uint64)
-def equal_eight(builder: Any, words: Memory, word: Any) -> Any:
-    return words.load(8).equals(word).mask()
+@_operation(types.uint64, Memory, types.int64)
+def equal_marks(builder: Any, marks: Memory, mark: Any) -> Any:
+    return marks.load().equals(builder.trunc(mark, I16)).mask()
+
+
+@_operation(types.uint64, Memory, Memory)
+def among_five(builder: Any, wanted: Memory, words: Memory) -> Any:
+    sixteen = wanted.load(16)
+    return functools.reduce(operator.or_, (sixteen.equals(words.load(16, offset)) for offset in range(5))).mask()
+
+
+@_operation(types.float64, Memory, types.uint64)
+def sum_of_chosen(builder: Any, weights: Memory, chosen: Any) -> Any:
+    lane_bits = Vector(builder, ir.Constant(ir.VectorType(I32, 16), [1 << lane for lane in range(16)]))
+    is_left_out = (lane_bits & builder.trunc(chosen, I32)).equals(0)
+    kept = weights.load(16).replaced_where(is_left_out, 0)
+    sums = Vector(builder, builder.fpext(kept.value, ir.VectorType(ir.DoubleType(), 16)))
+    for half in (8, 4, 2, 1):
+        sums = Vector(builder, builder.fadd(sums.lanes(range(half)).value, sums.lanes(range(half, 2 * half)).value))
+    return builder.extract_element(sums.value, I32(0))
 
 
 @_operation(types.uint64, Memory)
@@ -194,59 +214,100 @@ def list_bits(builder: Any, bits: Any, base: Any, target: Memory) -> None:
         store_sixteen(48)
 
 
+@_operation(types.void, Memory, Memory, types.int64)
+def copy_eight_plus(builder: Any, source: Memory, target: Memory, addend: Any) -> None:
+    target.store(source.load(8) + builder.trunc(addend, I32))
+
+
 @_operation(types.uint64, Memory, Memory, Memory)
 def hash_eight(builder: Any, folded: Memory, edges: Memory, hashes: Memory) -> Any:
-    """Follows `tokens.word_hash`, with a word in each lane, for words of up to 16 bytes within two vectors of text."""
-    if not processor.has_wide_vectors():
-        return I64(0xFF)
+    """Follows `tokens.word_hash`, with a word in each lane, for words of up to 16 bytes."""
     edge_pairs = edges.load(16).recast(I64)
     starts = edge_pairs & 0xFFFFFFFF
     ends = edge_pairs >> 32
     sizes = ends - starts
-    text_start = starts.lanes([0] * 8)
-    first_half = folded.load()
-    second_half = folded.load(offset=LANES)
-
-    def eight_bytes_from(places: Vector) -> Vector:
-        # Each word's offset is copied to all eight bytes of its lane, and 0 to 7 are added, to pick consecutive bytes.
-        offsets = (places - text_start).recast(I8).lanes([lane // 8 * 8 for lane in range(LANES)])
-        picks = offsets + list(range(8)) * 8
-        return first_half.intrinsic("llvm.x86.avx512.vpermi2var.qi.512", picks, second_half).recast(I64)
-
-    unused_head_bits = (sizes.filled_with(8) - sizes.replaced_where(sizes > 8, 8)) << 3
-    head = eight_bytes_from(starts) & (sizes.filled_with(-1) >> unused_head_bits)
-    tail = eight_bytes_from(ends - 8).replaced_where(sizes < 9, 0)
+    is_left_over = sizes > 16
+    if processor.has_wide_vectors():
+        text_start = starts.lanes([0] * 8)
+        heads, tails = (_permuted_words(folded, places - text_start) for places in (starts, ends - 8))
+        is_left_over |= ends - text_start > 2 * LANES
+    else:
+        heads, tails = _loaded_words(builder, folded, edges)
+    # A shift by 64 bits or more is not defined, but those lanes are not chosen.
+    head = heads.replaced_where(sizes < 8, heads & ~(sizes.filled_with(-1) << (sizes << 3)))
+    tail = tails.replaced_where(sizes < 9, 0)
     value = head * K1 + (tail ^ (tail >> 29)) * K2 + sizes
     hashes.store(value ^ (value >> 32))
-    return ((sizes > 16) | (ends - text_start > 2 * LANES)).mask()
+    return is_left_over.mask()
 
 
-@_operation(types.uint64, Memory, Memory)
-def probe_eight(builder: Any, words: Memory, bloom: Memory) -> Any:
-    keys = (words.load(8) + (words.load(8, offset=1) << 1) + (words.load(8, offset=2) << 2)) * K3
-    first_bit, second_bit, third_bit = (keys.filled_with(1) << ((keys >> shift) & 63) for shift in BIT_SHIFTS)
+def _permuted_words(folded: Memory, offsets: Vector) -> Vector:
+    """The eight bytes from each offset on, within two vectors of text. This needs AVX-512 VBMI."""
+    # Each offset is copied to all eight bytes of its lane, and 0 to 7 are added, to pick consecutive bytes.
+    picks = offsets.recast(I8).lanes([lane // 8 * 8 for lane in range(LANES)]) + list(range(8)) * 8
+    return folded.load().intrinsic("llvm.x86.avx512.vpermi2var.qi.512", picks, folded.load(offset=LANES)).recast(I64)
+
+
+def _loaded_words(builder: Any, folded: Memory, edges: Memory) -> tuple[Vector, Vector]:
+    """The first eight bytes of eight words, and the last eight of those that are longer, by a load for each."""
+    heads, tails = [], []
+    for word in range(8):
+        start, end = (builder.zext(edges.element(2 * word + edge), I64) for edge in range(2))
+        tail_start = call_intrinsic(builder, "llvm.usub.sat.i64", I64, [end, I64(8)])
+        heads.append(builder.load(folded.at(start).address(8, pointee=I64), align=1))
+        tails.append(builder.load(folded.at(tail_start).address(8, pointee=I64), align=1))
+    return vector_of(builder, heads), vector_of(builder, tails)
+
+
+def _probe(builder: Any, keys: Vector, bloom: Memory) -> Any:
+    """Follows `bloom.narrow_word` and `bloom.narrow_bits`, with the low half of a key in each lane."""
+    first_bit, second_bit, third_bit = (keys.filled_with(1) << ((keys >> shift) & 31) for shift in NARROW_BIT_SHIFTS)
     wanted = first_bit | second_bit | third_bit
-    indices = (keys >> WORD_SHIFT) & builder.sub(bloom.array.nitems, I64(1))
-    filter_words = keys.value  # any vector of the right type will do, since every lane is replaced
-    for lane in map(I32, range(8)):  # eight loads are faster than a gather instruction
-        word = builder.load(builder.gep(bloom.array.data, [builder.extract_element(indices.value, lane)]))
-        filter_words = builder.insert_element(filter_words, word, lane)
+    index_bits = builder.trunc(builder.cttz(bloom.array.nitems, I1(1)), I32)
+    indices = keys >> builder.sub(I32(32), index_bits)
+    # Eight loads are faster than a gather instruction.
+    places = (builder.zext(builder.extract_element(indices.value, I32(lane)), I64) for lane in range(8))
+    filter_words = vector_of(builder, [bloom.at(place).element() for place in places])
     return (wanted & filter_words).equals(wanted).mask()
 
 
-@_operation(types.int64, Memory, types.int64)
-def least_before(builder: Any, values: Memory, least: Any) -> Any:
-    def minimum(vector: Vector, other: Any) -> Vector:
-        return vector.intrinsic("llvm.smin.v8i64", vector.operand(other))
+@_operation(types.uint64, Memory, Memory)
+def probe_grams(builder: Any, words: Memory, bloom: Memory) -> Any:
+    first, second, third = (words.load(8, offset) for offset in range(3))
+    return _probe(builder, (first + ((second + (third << 1)) << 1)).narrowed(I32) * (K3 % 2**32), bloom)
 
-    # After these three rounds, each lane holds the least of itself and all the lanes before it.
-    running = values.load(8)
-    for distance in (1, 2, 4):
-        running = minimum(running, running.lanes([max(lane - distance, 0) for lane in range(8)]))
-    is_first_lane = running.filled_with(range(8)).equals(0)
-    shifted = running.lanes([0, *range(7)]).replaced_where(is_first_lane, least)
-    values.store(minimum(shifted, least))
-    return builder.extract_element(minimum(running, least).value, I32(7))
+
+@_operation(types.uint64, Memory, Memory)
+def probe_words(builder: Any, words: Memory, bloom: Memory) -> Any:
+    return _probe(builder, words.load(8).narrowed(I32), bloom)
+
+
+def _lesser_cells(vector: Vector, other: Any) -> Vector:
+    return vector.intrinsic("llvm.smin.v16i32", vector.operand(other))
+
+
+@_operation(types.void, Memory, Memory, types.int64, types.int64)
+def step_down(builder: Any, above: Memory, cells: Memory, diagonal: Any, vertical: Any) -> None:
+    from_left = above.load(16) + builder.trunc(diagonal, I32)
+    cells.store(_lesser_cells(from_left, above.load(16, offset=1) + builder.trunc(vertical, I32)))
+
+
+@_operation(types.int64, Memory, Memory, Memory, types.int64, types.int64, types.int64, types.int64)
+def settle_cells(builder: Any, cells: Memory, insertions: Memory, moves: Memory, *numbers: Any) -> Any:
+    carried, least, landing, distance = (builder.trunc(number, I32) for number in numbers)
+    plain, sums = cells.load(16), insertions.load(16)
+    # Each round joins pairs of runs of lanes. After the last, a lane holds the least of itself and all before it.
+    running = (plain & -MOVES) - sums
+    for run in (1, 2, 4, 8):
+        ends_of_runs = [lane // run * run - 1 if lane & run else lane for lane in range(16)]
+        running = _lesser_cells(running, running.lanes(ends_of_runs))
+    inserted = _lesser_cells(running, carried) + sums
+    distances = (plain.filled_with(range(16)) + distance) * MOVES
+    jumped = distances.intrinsic("llvm.abs.v16i32", I1(0)) + landing
+    settled = _lesser_cells(_lesser_cells(plain, inserted + INSERTION_MOVE), jumped)
+    moves.store((settled & MOVES - 1).narrowed(I8))
+    cells.store((settled & -MOVES) - least)
+    return builder.sext(builder.extract_element(inserted.value, I32(15)), I64)
 
 
 @_operation(types.int64, types.uint64)

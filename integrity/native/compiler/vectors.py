@@ -1,5 +1,6 @@
 """Wrappers that let `operations` write LLVM's vector instructions with Python's operators."""
 
+import copy
 from typing import Any
 
 from llvmlite import ir
@@ -9,6 +10,7 @@ from integrity.native.machine import LANES
 
 I1 = ir.IntType(1)
 I8 = ir.IntType(8)
+I16 = ir.IntType(16)
 I32 = ir.IntType(32)
 I64 = ir.IntType(64)
 
@@ -105,6 +107,10 @@ class Vector:
         """The same numbers in wider lanes."""
         return Vector(self.builder, self.builder.zext(self.value, ir.VectorType(element_type, self.value.type.count)))
 
+    def narrowed(self, element_type: Any) -> "Vector":
+        """The low bits of each number, in narrower lanes."""
+        return Vector(self.builder, self.builder.trunc(self.value, ir.VectorType(element_type, self.value.type.count)))
+
     def recast(self, element_type: Any) -> "Vector":
         """The same bits, cut into lanes of another width."""
         count = self.value.type.count * self.value.type.element.width // element_type.width
@@ -124,6 +130,22 @@ class Vector:
         """The result of an LLVM intrinsic that takes this vector first, and returns one of the same type."""
         arguments = [self.value, *(other.value if isinstance(other, Vector) else other for other in others)]
         return Vector(self.builder, call_intrinsic(self.builder, name, self.value.type, arguments))
+
+
+def opaque(builder: Any, mask: Any) -> Any:
+    """The same mask, with its origin hidden from the optimiser by an empty piece of assembly.
+
+    LLVM would otherwise combine masks as vectors of bits. Without AVX-512 it takes such a vector past a branch one
+    bit at a time, which is ten times slower.
+    """
+    return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", [mask], side_effect=False)
+
+
+def vector_of(builder: Any, elements: list[Any]) -> Vector:
+    vector = ir.Constant(ir.VectorType(elements[0].type, len(elements)), None)
+    for lane, element in enumerate(elements):
+        vector = builder.insert_element(vector, element, I32(lane))
+    return Vector(builder, vector)
 
 
 def call_intrinsic(builder: Any, name: str, result_type: Any, arguments: list[Any]) -> Any:
@@ -150,6 +172,15 @@ class Memory:
                 cgutils.do_boundscheck(self._context, builder, index, self.array.nitems)
         pointee = pointee or ir.VectorType(self._element_type, count)
         return builder.bitcast(builder.gep(self.array.data, [first]), pointee.as_pointer())
+
+    def at(self, index: Any) -> "Memory":
+        """Another place in the same array."""
+        place = copy.copy(self)
+        place.index = index
+        return place
+
+    def element(self, offset: int = 0) -> Any:
+        return self._builder.load(self.address(1, offset, self._element_type))
 
     def load(self, count: int = LANES, offset: int = 0) -> Vector:
         return Vector(self._builder, self._builder.load(self.address(count, offset), align=1))
