@@ -6,20 +6,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from integrity.match.measure.align import FOUND_PERCENT, RENUMBERED, align, align_by_table, new_alignment_table
+from integrity.match.measure.likeness import lay_out_columns
 from integrity.native.jit import kernel
 from integrity.text import texts
 from integrity.text.tokens import SENTENCE
 from tests.match import reference
 
-compiled_align = kernel(align)
-compiled_table = kernel(align_by_table)
+
+@kernel
+def compiled_align(item_text, part, document_text, window, expected_start, table):
+    align(item_text, part, document_text, window, expected_start, 0.0, table)
+
+
+@kernel
+def compiled_table(item_text, part, document_text, window, expected_start, table):
+    lay_out_columns(document_text, window, table.columns)
+    align_by_table(item_text, part, document_text, window, expected_start, table)
+
+
 words = st.sampled_from(["red", "fox", "redfox", "jumps", "jmups", "jump", "over", "ox", "12", "345", "dog."])
 TABLE = new_alignment_table()
 
 
 @settings(max_examples=400)
-@given(st.lists(words, min_size=1, max_size=8), st.lists(words, max_size=14))
-def test_the_alignment_is_the_cheapest(part, window):
+@given(st.lists(words, min_size=1, max_size=8), st.lists(words, max_size=14), st.sampled_from([0, 9, 57]))
+def test_the_alignment_is_the_cheapest(part, window, lead):
+    window = ["other"] * lead + window  # so that it crosses from one vector into the next
     item, document = texts.tokenise([" ".join(part)]), texts.tokenise([" ".join(window)])
     compiled_align(item.folded, item.tokens, document.folded, document.tokens, 0, TABLE)
     aligned, weights = TABLE.aligned[: len(part)], item.tokens["weight"].tolist()

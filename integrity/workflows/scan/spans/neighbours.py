@@ -41,9 +41,7 @@ class Neighbours:
     With `keeps_edges`, it also keeps the records at the two ends of the piece.
     """
 
-    def __init__(
-        self, matcher: Matcher, labeller: Labeller, report: _Report, *, keeps_edges: bool
-    ) -> None:
+    def __init__(self, matcher: Matcher, labeller: Labeller, report: _Report, *, keeps_edges: bool) -> None:
         self._matcher = matcher
         self._labeller = labeller
         self._report = report
