@@ -58,7 +58,10 @@ class _Worker:
 
 
 class Pool(Generic[Task, Result]):
-    """Runs `job(task, advance)` for each task, when it is iterated over. `sizes` has each task's bytes."""
+    """Runs `job(task, advance)` for each task, when it is iterated over. `sizes` has each task's bytes.
+
+    While no worker needs this process, it calls `meanwhile`, for as long as that returns True.
+    """
 
     def __init__(
         self,
@@ -67,7 +70,9 @@ class Pool(Generic[Task, Result]):
         sizes: Sequence[int],
         max_workers: int,
         advance: Advance,
+        meanwhile: Callable[[], bool] | None = None,
     ) -> None:
+        self._meanwhile = meanwhile
         self._job = job
         self._tasks = tasks
         self._sizes = sizes
@@ -84,7 +89,9 @@ class Pool(Generic[Task, Result]):
         try:
             while self._waiting or any(worker.tasks for worker in self._workers):
                 self._hand_out()
-                ready = wait([worker.connection for worker in self._workers])
+                ready = wait([worker.connection for worker in self._workers], 0 if self._meanwhile else None)
+                if not ready and self._meanwhile and not self._meanwhile():
+                    self._meanwhile = None
                 for worker in [worker for worker in self._workers if worker.connection in ready]:
                     outcome = self._receive(worker)
                     self._hand_out()  # before the caller takes its time over the result

@@ -54,12 +54,13 @@ class Where:
         tasks: Sequence[Task],
         sizes: Sequence[int],
         advance: Advance,
+        meanwhile: Callable[[], bool] | None = None,
     ) -> Iterator[tuple[int, Result | Crash]]:
         """Call `job` on every task, and yield each task's place in `tasks` with its result, as they finish.
 
         `sizes` has each task's bytes. The job tells its second argument of the bytes it has done, and `advance` hears
-        of them in this process.
+        of them in this process. `meanwhile` is what this process does while it waits for local workers; see `Pool`.
         """
         if self.ray and tasks:
             return cluster.run(job, tasks, sizes, advance, address=self.ray, max_running=self.workers)
-        return iter(Pool(job, tasks, sizes, self.workers or available_cores(), advance))
+        return iter(Pool(job, tasks, sizes, self.workers or available_cores(), advance, meanwhile))

@@ -27,10 +27,12 @@ def run_tasks(
     pieces: Sequence[Sequence[Piece]],
     where: Where,
     action: str,
+    meanwhile: Callable[[], bool] | None = None,
 ) -> Generator[tuple[int, ResultT | Crash], None, None]:
     """Run `job` on every task, and yield each task's position and result as it finishes.
 
     `pieces` gives the pieces that each task reads, and `action` names the step in the progress display.
+    `meanwhile` takes a step of other work while the workers run, and returns False once there is none left.
     """
     sizes = [sum(piece.size for piece in task_pieces) for task_pieces in pieces]
     sizes_are_known = all(piece.shard.size is not None for task_pieces in pieces for piece in task_pieces)
@@ -49,5 +51,5 @@ def run_tasks(
             yield position, result_here
         worker_tasks = [tasks[position] for position in on_workers]
         worker_sizes = [sizes[position] for position in on_workers]
-        for number, result in where.run(job, worker_tasks, worker_sizes, advance):
+        for number, result in where.run(job, worker_tasks, worker_sizes, advance, meanwhile):
             yield on_workers[number], result

@@ -1,5 +1,7 @@
 """Prepared benchmarks are kept between scans, and never stand in for other ones."""
 
+import mmap
+
 import numpy as np
 import pytest
 
@@ -64,6 +66,17 @@ def test_an_entry_with_any_byte_changed_or_under_another_name_is_not_used(entrie
     entry.with_stem("other").write_bytes(saved)
     assert cache_entries.load("other") is None
     for place in range(len(saved)):
+        entry.write_bytes(saved[:place] + bytes([saved[place] ^ 1]) + saved[place + 1 :])
+        assert cache_entries.load("key") is None
+
+
+def test_damage_is_noticed_in_each_stretch_of_a_large_entry(entries, monkeypatch):
+    monkeypatch.setattr(cache_entries, "_CHECKED_BYTES", mmap.PAGESIZE)
+    cache_entries.save("key", np.arange(mmap.PAGESIZE))
+    assert cache_entries.load("key").tolist() == list(range(mmap.PAGESIZE))
+    (entry,) = entries()
+    saved = entry.read_bytes()
+    for place in range(7, len(saved), mmap.PAGESIZE):
         entry.write_bytes(saved[:place] + bytes([saved[place] ^ 1]) + saved[place + 1 :])
         assert cache_entries.load("key") is None
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -77,3 +78,22 @@ def test_a_failed_self_test_in_a_worker_ends_the_command_with_a_clear_error(tmp_
     attempts = (tmp_path / "attempts.txt").read_text().split()
     assert len(attempts) == len(set(attempts)), "a task was tried again"
     assert not (tmp_path / "index/checkpoints/journal.jsonl").read_bytes(), "a piece was recorded as unread"
+
+
+def wait_for_file(path, advance):
+    while not path.exists():
+        time.sleep(0.01)
+    return path.name
+
+
+def test_the_parent_works_while_it_waits_and_stops_when_it_is_done(tmp_path):
+    steps = []
+
+    def meanwhile():
+        steps.append(len(steps))
+        if len(steps) == 3:
+            (tmp_path / "go").touch()
+        return len(steps) < 3
+
+    assert list(Pool(wait_for_file, [tmp_path / "go"], [1], 1, lambda done: None, meanwhile)) == [(0, "go")]
+    assert steps == [0, 1, 2]

@@ -14,13 +14,16 @@ import mmap
 import os
 import pickle
 import struct
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
-from isal.isal_zlib import crc32
+from isal.isal_zlib import crc32, crc32_combine
 
 from integrity import files
 from integrity.native import cache
+from integrity.run.pool import available_cores
 
 MOST_BYTES = 1 << 30  # of all entries; those that were used longest ago make room
 
@@ -29,8 +32,11 @@ _PLACE = struct.Struct("<QQ")  # the start and the end of an array, or of the pi
 _TRAILER = struct.Struct("<II")  # the number of places, and the checksum of all that stands before the trailer
 _ALIGNMENT_BYTES = 64  # a line of the processor's cache
 _CHECKED_BYTES = 16 << 20  # at a time, after which their pages are given back
+_MOST_CHECKING_THREADS = 4  # the speed of the memory is the limit after these
 # On a network's file system, a process dies if another machine removes a file that it has mapped.
 _LOCAL_FILE_SYSTEMS = frozenset({"btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"})
+
+_mappings: set[weakref.ref[mmap.mmap]] = set()  # unlike a `WeakSet`, this can be copied while other threads add to it
 
 
 def folder() -> Path:
@@ -68,7 +74,10 @@ def exists(key: str) -> bool:
 
 
 def load(key: str) -> Any:
-    """Return the value that was saved under a key and mark it as used, or None if there is no sound entry."""
+    """Return the value that was saved under a key and mark it as used, or None if there is no sound entry.
+
+    Its arrays must not be changed, since `release_pages` would undo that.
+    """
     path = _path_of(key)
     try:
         with path.open("rb") as file:
@@ -81,10 +90,11 @@ def load(key: str) -> Any:
     return pickle.loads(pickled, buffers=arrays)
 
 
-def release_pages(part: memoryview) -> None:
-    """Give back the memory of the entry that a part belongs to. Pages are read again when they are next looked at."""
-    if isinstance(part.obj, mmap.mmap):
-        part.obj.madvise(mmap.MADV_DONTNEED)
+def release_pages() -> None:
+    """Give back the memory of the loaded entries. A page is taken from its file again when it is next looked at."""
+    for reference in list(_mappings):
+        if (mapping := reference()) is not None:
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def save(key: str, value: Any) -> None:
@@ -119,11 +129,19 @@ def _checked_parts(content: mmap.mmap | bytearray, key: str) -> list[memoryview]
     """Cut an entry into its parts. Raises `ValueError` or `struct.error` if it is damaged."""
     place_count, saved_checksum = _TRAILER.unpack(content[-_TRAILER.size :])
     body = memoryview(content)[: -_TRAILER.size]
-    checksum = crc32(key.encode())
-    for start in range(0, len(body), _CHECKED_BYTES):
-        checksum = crc32(body[start : start + _CHECKED_BYTES], checksum)
+
+    def checksum_from(start: int) -> int:
+        of_stretch = crc32(body[start : start + _CHECKED_BYTES])
         if isinstance(content, mmap.mmap):
             content.madvise(mmap.MADV_DONTNEED, start, _CHECKED_BYTES)
+        return of_stretch
+
+    checksum = crc32(key.encode())
+    starts = range(0, len(body), _CHECKED_BYTES)
+    with ThreadPoolExecutor(min(available_cores(), _MOST_CHECKING_THREADS)) as threads:
+        of_stretches = threads.map(checksum_from, starts) if len(starts) > 1 else map(checksum_from, starts)
+        for start, of_stretch in zip(starts, of_stretches, strict=True):
+            checksum = crc32_combine(checksum, of_stretch, min(_CHECKED_BYTES, len(body) - start))
     if crc32(place_count.to_bytes(4), checksum) != saved_checksum:
         raise ValueError("the entry is damaged")
     return [body[start:end] for start, end in _PLACE.iter_unpack(body[-place_count * _PLACE.size :])]
@@ -133,7 +151,9 @@ def _content_of(file: IO[bytes]) -> mmap.mmap | bytearray:
     """Map a file where that is safe, and read it otherwise. Either way, changing the content leaves the file alone."""
     status = os.fstat(file.fileno())
     if _is_local(status.st_dev):
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        _mappings.add(weakref.ref(mapping, _mappings.discard))
+        return mapping
     content = bytearray(status.st_size)
     file.readinto(content)  # type: ignore[attr-defined]
     return content

@@ -86,10 +86,8 @@ def _load_through_cache(source: Source, key: str | None) -> LoadedBenchmark:
     entry: tuple[LoadedBenchmark, memoryview] | None = cache_entries.load(key) if key else None
     if entry:
         explain_path_like_a_name(source.given)
-        loaded, packed_items = entry
-        items = _ITEMS_DECODER.decode(packed_items)
-        cache_entries.release_pages(packed_items)
-        return loaded._replace(benchmark=dataclasses.replace(loaded.benchmark, items=items))
+        loaded, items = entry
+        return loaded._replace(benchmark=dataclasses.replace(loaded.benchmark, items=_ITEMS_DECODER.decode(items)))
     loaded = load_afresh(source)
     if key:
         _save(key, source, loaded)

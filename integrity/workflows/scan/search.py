@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -71,7 +71,7 @@ def search(plan: Plan) -> "Audit | ShareResult":
 
         layout.remove_partial_files(output)
         _withdraw(plan, unfinished)
-        work.run(job, preloader)
+        work.run(job, preloader.step)
         for hosted in hosted_searches:
             hosted.run()
             unchecked = hosted.unchecked | unchecked
@@ -162,7 +162,7 @@ class _Work:
         """A shard without an identity, such as a pipe, may hold other text each time."""
         return bool(self._tasks[number].piece.shard.identity) and self._ledger.is_done(self.keys[number])
 
-    def run(self, job: Job, preloader: Preloader | None = None) -> None:
+    def run(self, job: Job, meanwhile: Callable[[], bool] | None = None) -> None:
         """Run the tasks that are left, and save each result as it arrives."""
         where, left = self._plan.request.where, self.assignment.left
         if left and not where.ray:
@@ -172,13 +172,11 @@ class _Work:
         if self._rewordings:
             self._rewordings.log_forecast([task.piece for task in tasks], where.workers or available_cores())
             job.shortlister = self._rewordings.shortlister() if tasks else None
-        with contextlib.closing(run_tasks(job, tasks, pieces, where, "Scanning")) as results:
+        with contextlib.closing(run_tasks(job, tasks, pieces, where, "Scanning", meanwhile)) as results:
             for position, result in results:
                 if isinstance(result, Crash):
                     result = compact_json(Findings(read_account=failed_read(result.reason)))
                 self._ledger.add(self.keys[left[position]], result)
-                if preloader:
-                    preloader.step()
 
     def result_of_share(self, share: Share) -> ShareResult:
         accounts = (
