@@ -1,6 +1,7 @@
 """Prepared benchmarks are kept between scans, and never stand in for other ones."""
 
 import mmap
+import os
 
 import numpy as np
 import pytest
@@ -92,6 +93,14 @@ def test_older_entries_make_room(entries, verdicts, monkeypatch):
     older = entries()
     verdicts(ITEMS[::-1])
     assert len(entries()) == 1 and entries() != older
+
+
+def test_an_entry_that_is_larger_than_the_cache_outlasts_the_small_ones_of_its_scan(entries, monkeypatch):
+    monkeypatch.setattr(cache_entries, "MOST_BYTES", 1000)
+    cache_entries.save("large", bytes(5000))
+    os.utime(entries()[0], (1, 1))
+    cache_entries.save("small", b"")
+    assert cache_entries.exists("large") and cache_entries.exists("small")
 
 
 def test_chinese_items_that_workers_convert_keep_their_places(entries, monkeypatch):

@@ -209,7 +209,7 @@ def item_seeds(sequences: Sequences, items: Array, traits: Array) -> list[Array]
         seeds = np.zeros(len(members) * (most + _ENOUGH_QUESTION_SEEDS + 1) + part_count * _OTHER_PART_SEEDS, SEED)
         count = _seed_group(sequences, members, most, np.zeros(1 << _COUNTER_BITS, np.uint8), seeds)
         seeds["leaves_traces"][:count] = role != Role.PASSAGE
-        chosen.append(seeds[:count])
+        chosen.append(seeds[:count].copy())  # so that the room that was not needed is freed
     return chosen
 
 

@@ -25,7 +25,7 @@ from integrity import files
 from integrity.native import cache
 from integrity.run.pool import available_cores
 
-MOST_BYTES = 1 << 30  # of all entries; those that were used longest ago make room
+MOST_BYTES = 1 << 30  # of the entries that were used last; any older ones are removed
 
 _SUFFIX = ".prepared"
 _PLACE = struct.Struct("<QQ")  # the start and the end of an array, or of the pickle
@@ -97,15 +97,19 @@ def release_pages() -> None:
             mapping.madvise(mmap.MADV_DONTNEED)
 
 
-def save(key: str, value: Any) -> None:
-    """Save a value, if the cache has room. Its numpy arrays and `PickleBuffer`s will be mapped when it is loaded."""
+def save(key: str, value: Any) -> bool:
+    """Save a value, and say whether that worked. Its numpy arrays and `PickleBuffer`s are mapped when it is loaded."""
     arrays: list[pickle.PickleBuffer] = []
     pickled = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
-    with contextlib.suppress(OSError):
+    try:
         folder().mkdir(mode=0o700, exist_ok=True)  # an entry holds the text of the items, which may be private
         with files.replacing(_path_of(key)) as file:
             _write_parts(file, [*(array.raw() for array in arrays), memoryview(pickled)], key)
+    except OSError:
+        return False
+    with contextlib.suppress(OSError):  # another scan may be removing the same entries
         _remove_oldest()
+    return True
 
 
 def _write_parts(file: IO[bytes], parts: list[memoryview], key: str) -> None:
@@ -170,11 +174,11 @@ def _is_local(device: int) -> bool:
 
 
 def _remove_oldest() -> None:
-    """Keep the latest entry, and as many others as fit."""
+    """Remove the entries behind those that fill the cache. So even one that is larger than the cache can stay."""
     entries = [(path.stat(), path) for path in folder().iterdir() if path.suffix in (_SUFFIX, files.PARTIAL_SUFFIX)]
     entries.sort(key=lambda entry: entry[0].st_mtime, reverse=True)
-    total_bytes = 0
-    for position, (status, path) in enumerate(entries):
-        total_bytes += status.st_size
-        if position > 0 and total_bytes > MOST_BYTES:
+    newer_bytes = 0
+    for status, path in entries:
+        if newer_bytes >= MOST_BYTES:
             path.unlink()
+        newer_bytes += status.st_size

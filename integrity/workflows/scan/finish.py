@@ -21,9 +21,9 @@ from integrity.overlap_rules.counter import OverlapCounter, Targets
 from integrity.reporting import page
 from integrity.reporting.wording import reviewed
 from integrity.workflows.corpus import no_documents_error
-from integrity.workflows.scan import cache_entries
 from integrity.workflows.scan.findings import Findings
 from integrity.workflows.scan.items import write_benchmark_table, write_items_table
+from integrity.workflows.scan.memory import give_back_memory
 from integrity.workflows.scan.merge import CanaryFind, Merger
 from integrity.workflows.scan.plan import Plan
 from integrity.workflows.scan.reworded.interface import RewordingSearch
@@ -51,9 +51,8 @@ def write_audit(
     folder = plan.request.output
     tally = Tally(unfinished.settings.threshold)
     overlap_counter = OverlapCounter(rule_targets) if rule_targets else None
-    cache_entries.release_pages()  # This process may have run the matcher itself, and may again where pieces meet.
+    give_back_memory()  # This process may have run the matcher itself.
     corpus, merger = _write_matches(plan, findings_by_piece, tally, overlap_counter, rewordings, unchecked)
-    cache_entries.release_pages()
     tables.write(folder, "shards", tables.columns_of([vars(row) for row in corpus.rows], "shards"))
     tables.write(folder, "excerpts", tables.columns_of(merger.excerpt_rows, "excerpts"))
     parts = tables.columns_of(merger.part_rows, "parts")

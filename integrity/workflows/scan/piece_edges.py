@@ -6,6 +6,7 @@ import msgspec
 
 from corpora_adapters.shards import Piece
 from integrity.match.matcher import Matcher, PreparedSearch
+from integrity.workflows.scan import cache_entries
 from integrity.workflows.scan.collector import Collector
 from integrity.workflows.scan.findings import Findings, RecordText, in_order_of_rows
 from integrity.workflows.scan.spans.joining import runs_of
@@ -25,6 +26,7 @@ def with_matches_across_pieces(
         if tail and findings.head:
             matcher = matcher or Matcher(prepared)
             yield piece, _with_matches_from(tail, findings, matcher)
+            cache_entries.release_pages()  # or this process would come to hold all of the prepared arrays
         else:
             yield piece, findings
         tail = _tail_after(tail, findings)

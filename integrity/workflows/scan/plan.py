@@ -20,13 +20,13 @@ from integrity.registry.lookup import publication_named, snapshots
 from integrity.registry.store import Registry
 from integrity.registry.verdict import Cutoff, compare_dates
 from integrity.reporting.wording.hosted import limits as hosted_limits
-from integrity.workflows.scan import cache_entries
 from integrity.workflows.scan.benchmarks import load_benchmarks, manifest_entry
 from integrity.workflows.scan.canaries import canaries_to_search
 from integrity.workflows.scan.corpus_plan import CorpusPlan, plan_corpus
 from integrity.workflows.scan.from_index import audit_entry
 from integrity.workflows.scan.hosted_plan import HostedCorpus, plan_hosted
 from integrity.workflows.scan.loaded import LoadedBenchmark
+from integrity.workflows.scan.memory import give_back_memory
 from integrity.workflows.scan.request import Request
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def make_plan(request: Request) -> Plan:
     baseline = _baseline(request)
     workers = request.where.local_workers
     selected = load_benchmarks(request.benchmarks, request.fields, request.wanted, use_cache=True, workers=workers)
-    cache_entries.release_pages()
+    give_back_memory()
     benchmarks = [each.benchmark for each in selected]
     registry = Registry(request.registries)
     cutoffs = _cutoffs(selected, request.models, registry)

@@ -13,6 +13,7 @@ from integrity.run.journal import key_of
 from integrity.run.pool import Pool, can_fork
 from integrity.run.tasks import Crash
 from integrity.workflows.scan import cache_entries
+from integrity.workflows.scan.memory import give_back_memory
 
 LEAST_ITEMS = 2000  # fewer are prepared in about the time that an entry takes to write
 ITEMS_PER_TASK = 250  # of a conversion of Chinese, which takes about as long for these as a worker takes to start
@@ -26,13 +27,17 @@ def prepared_search(
         return prepare(benchmarks, canaries)
     code = (source_digest(), np.__version__, cache_entries.installed_version("OpenCC", "opencc"))
     key = key_of("prepared", code, digests, canaries)
-    prepared: PreparedSearch | None = cache_entries.load(key)
-    if prepared is None:
-        prepared = prepare(benchmarks, canaries, convert=functools.partial(_convert_on_workers, workers))
-        cache_entries.save(key, prepared)
-        # The mapped arrays take the place of these, which would stay in memory while the audit is written.
-        prepared = cache_entries.load(key) or prepared
-    return prepared
+    cached: PreparedSearch | None = cache_entries.load(key)
+    if cached:
+        return cached
+    convert = functools.partial(_convert_on_workers, workers)
+    prepared = prepare(benchmarks, canaries, convert=convert)
+    if not cache_entries.save(key, prepared):
+        return prepared
+    del prepared  # The mapped arrays take the place of these, which would stay in memory while the audit is written.
+    give_back_memory()
+    cached = cache_entries.load(key)
+    return cached or prepare(benchmarks, canaries, convert=convert)
 
 
 def _convert_on_workers(workers: int, chinese_items: Sequence[Item]) -> list[Item | None]:
