@@ -1,5 +1,6 @@
 """Counts the contaminated documents, in all and by source and benchmark, in memory that does not grow with them."""
 
+import functools
 import itertools
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
@@ -24,7 +25,7 @@ Matches = Callable[[], Iterable[Mapping[str, Any]]]
 MAX_SOURCES_PER_BENCHMARK = 100  # A crawl has any number of domains. The rest are counted together.
 _MAX_LONE_SOURCES = 25  # Sources of one document each. A field that gives more may well be an id or a title.
 _MAX_COUNTED_NAMES = 100_000  # While the largest sources are sought, which takes some tens of megabytes.
-_MAX_HELD_DOCUMENTS = 50_000  # Fewer are not read a second time. They take as much memory.
+_MAX_MERGED_KINDS = 5000  # Of documents. With more, the matches are read anew for each pass.
 # A match across two pieces of a shard comes after the first piece's matches, and reaches at most 64 records back.
 _OPEN_DOCUMENTS = 256
 
@@ -51,11 +52,12 @@ class DocumentCounts(NamedTuple):
 
 
 class _Document(NamedTuple):
-    """A document with all of its matches."""
+    """A document with all of its matches, or several `copies` that have the same sources and benchmarks."""
 
     source: str | None
     fallback: Source  # Its URL's domain, or else its place in the corpus.
     items: defaultdict[str, set[int]]  # By benchmark.
+    copies: int = 1
 
 
 def with_documents(folder: Path, manifest: AuditManifest) -> AuditManifest:
@@ -77,21 +79,19 @@ def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> 
     most_rewordings = manifest.totals.items * REWORDINGS_PER_ITEM * PLACES_PER_REWORDING
     last_matches = deque(matches(), maxlen=most_rewordings) if manifest.settings.reworded else ()
     late_places = {(match["shard"], match["row"]) for match in last_matches}
-    first_pass = _documents(matches(), folders, late_places)
-    held = list(itertools.islice(first_pass, _MAX_HELD_DOCUMENTS))
-    listing = _Listing(itertools.chain(held, first_pass))
-    second_pass = held if len(held) < _MAX_HELD_DOCUMENTS else _documents(matches(), folders, late_places)
+    merged = _merged(_documents(matches(), folders, late_places))
+    listing = _Listing(_documents(matches(), folders, late_places) if merged is None else merged)
 
     by_source: Counter[str] = Counter()
     by_benchmark: Counter[str] = Counter()
     documents: Counter[tuple[Source, str]] = Counter()
     items: defaultdict[tuple[Source, str], set[int]] = defaultdict(set)
-    for document in second_pass:
+    for document in _documents(matches(), folders, late_places) if merged is None else merged:
         sources = {benchmark: listing.source_of(document, benchmark) for benchmark in document.items}
-        by_source[next((source for source in sources.values() if source != _OTHER), _OTHER).name] += 1
+        by_source[next((source for source in sources.values() if source != _OTHER), _OTHER).name] += document.copies
         for benchmark, source in sources.items():
-            by_benchmark[benchmark] += 1
-            documents[source, benchmark] += 1
+            by_benchmark[benchmark] += document.copies
+            documents[source, benchmark] += document.copies
             items[source, benchmark] |= document.items[benchmark]
     entries = [
         SourceEntry(source.name, benchmark, count, len(items[source, benchmark]), source.kind)
@@ -99,6 +99,21 @@ def count_documents(folder: Path, manifest: AuditManifest, matches: Matches) -> 
     ]
     entries.sort(key=lambda entry: (entry.kind is SourceKind.OTHER, -entry.documents, entry.source, entry.benchmark))
     return DocumentCounts(by_source.total(), by_benchmark, by_source, entries)
+
+
+def _merged(documents: Iterable[_Document]) -> list[_Document] | None:
+    """Merge the documents that count alike, as most do. The result is None if that leaves too many to hold."""
+    kinds: dict[tuple[Any, ...], _Document] = {}
+    copies: Counter[tuple[Any, ...]] = Counter()
+    for document in documents:
+        kind = (document.source, document.fallback, *document.items)
+        first = kinds.setdefault(kind, document)
+        copies[kind] += 1
+        for benchmark, items in document.items.items():
+            first.items[benchmark] |= items
+        if len(kinds) > _MAX_MERGED_KINDS:
+            return None
+    return [document._replace(copies=copies[kind]) for kind, document in kinds.items()]
 
 
 class _Listing:
@@ -109,9 +124,9 @@ class _Listing:
         candidates: Counter[tuple[str, str | None, Source]] = Counter()
         for document in documents:
             if document.source:
-                sizes[document.source] += 1
+                sizes[document.source] += document.copies
             for benchmark in document.items:
-                candidates[benchmark, document.source, document.fallback] += 1
+                candidates[benchmark, document.source, document.fallback] += document.copies
             _forget_rarest(sizes)
             _forget_rarest(candidates)
 
@@ -146,24 +161,29 @@ def _documents(
     matches: Iterable[Mapping[str, Any]], folders: Mapping[str, str], late_places: Container[_Place]
 ) -> Iterator[_Document]:
     """Gather matches by document. They stand close together, except in the documents at `late_places`."""
+    fallback = fallback_sources(folders)
     recent: OrderedDict[_Place, _Document] = OrderedDict()
     late: dict[_Place, _Document] = {}
     for match in matches:
         place = match["shard"], match["row"]
         waiting = late if place in late_places else recent
         if place not in waiting:
-            waiting[place] = _Document(match["source"], fallback_source(match, folders), defaultdict(set))
+            waiting[place] = _Document(match["source"], fallback(match["url"], match["shard"]), defaultdict(set))
         waiting[place].items[match["benchmark"]].add(match["item"])
         if len(recent) > _OPEN_DOCUMENTS:
             yield recent.popitem(last=False)[1]
     yield from itertools.chain(recent.values(), late.values())
 
 
-def fallback_source(match: Mapping[str, Any], folders: Mapping[str, str]) -> Source:
+def fallback_sources(folders: Mapping[str, str]) -> Callable[[str | None, str], Source]:
+    """Return a function that gives a document's `_fallback_source` by its URL and shard, and remembers the last few."""
+    return functools.lru_cache(functools.partial(_fallback_source, folders))
+
+
+def _fallback_source(folders: Mapping[str, str], url: str | None, shard: str) -> Source:
     """Name the source of a document that states none: the domain of its URL, or else its place in the corpus."""
-    if match["url"] and (domain := _domain(match["url"])):
+    if url and (domain := _domain(url)):
         return Source(domain, SourceKind.DOMAIN)
-    shard = match["shard"]
     while shard not in folders and MEMBER_SEPARATOR in shard:
         shard = shard.rpartition(MEMBER_SEPARATOR)[0]
     return Source(folders.get(shard, shard), SourceKind.CORPUS)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from corpora_adapters.account import MEMBER_SEPARATOR
-from integrity.audit import match_verdicts, tables
+from integrity.audit import match_verdicts
 from integrity.audit.decision_keys import DocumentKeys
 from integrity.audit.folder import Audit, manifest_of
-from integrity.audit.sources import fallback_source, folders_of_shards
+from integrity.audit.sources import fallback_sources, folders_of_shards
 from integrity.audit.verdicts import Verdict
 
 # An audit may have more matches than fit in memory. Each document takes 20 bytes of the page.
@@ -35,22 +35,23 @@ def matches_by_item(audit: Audit) -> dict[int, ItemMatches]:
     manifest = manifest_of(audit)
     verdicts = match_verdicts.MatchVerdicts(manifest)
     keys = DocumentKeys(audit.path)
-    folders = folders_of_shards(audit.path, manifest)
+    fallback = fallback_sources(folders_of_shards(audit.path, manifest))
     listed_sources = {entry.source for entry in manifest.sources}
     by_item: defaultdict[int, ItemMatches] = defaultdict(ItemMatches)
     documents_listed = 0
     for matches in verdicts.batches(audit.path, _COLUMNS):
-        for match in tables.rows_of({name: matches[name] for name in (*_COLUMNS, "verdict")}):
-            found = by_item[match["item"]]
+        rows = zip(*(matches[name] for name in (*_COLUMNS, "verdict")), strict=True)
+        for item, shard, row, document_key, stated_source, url, verdict in rows:
+            found = by_item[item]
             found.count += 1
-            if match["verdict"] is Verdict.CONTAMINATED:
-                source = match["source"] if match["source"] in listed_sources else fallback_source(match, folders).name
+            if verdict is Verdict.CONTAMINATED:
+                source = stated_source if stated_source in listed_sources else fallback(url, shard).name
                 if source in listed_sources:
                     found.sources.add(source)
             room = _MOST_DOCUMENTS_OF_ITEM if documents_listed < _MOST_DOCUMENTS else _DOCUMENTS_ALWAYS_LISTED
-            if max(len(found.document_keys), len(found.files)) < room:
-                found.files.add(match["shard"].partition(MEMBER_SEPARATOR)[0])
-                found.document_keys.add(keys.of(match))
+            if len(found.document_keys) < room and len(found.files) < room:
+                found.files.add(shard.partition(MEMBER_SEPARATOR)[0])
+                found.document_keys.add(document_key or keys.of_place({"shard": shard, "row": row}))
                 documents_listed += 1
             else:
                 found.is_whole = False

@@ -153,6 +153,7 @@ def test_parts_and_a_saved_index_give_the_same_sources(mix):
 def test_small_sources_are_summed_and_none_is_lost(monkeypatch):
     monkeypatch.setattr(sources, "MAX_SOURCES_PER_BENCHMARK", 1)
     monkeypatch.setattr(sources, "_MAX_COUNTED_NAMES", 20)
+    monkeypatch.setattr(sources, "_MAX_MERGED_KINDS", 10)
     pages = [{"url": f"https://{number if number % 3 else 'big'}.example/", "text": LEAK} for number in range(600)]
     audit = scan(pages)
     assert entries(audit) == [("big.example", "domain", 200, 1), ("(other sources)", "other", 400, 1)]
@@ -184,3 +185,12 @@ def test_an_audit_of_format_1_has_no_count_until_it_is_reviewed(tmp_path):
     assert set(column(audit, "source", "match_key")) == {(None, None)}
     reviewed = integrity.review(audit, threshold=0.75)
     assert sum(entry["documents"] for entry in reviewed.sources) == reviewed.documents_contaminated > 0
+
+
+@pytest.mark.parametrize("most_kinds", [0, 100])
+def test_documents_count_the_same_whether_or_not_alike_ones_are_merged(monkeypatch, most_kinds):
+    monkeypatch.setattr(sources, "_MAX_MERGED_KINDS", most_kinds)
+    cases = [("forum", LEAK), ("forum", OTHER), ("books", LEAK), ("forum", f"{LEAK} {OTHER}"), ("books", LEAK)]
+    audit = scan([{"source": source, "text": text} for source, text in cases])
+    assert entries(audit) == [("forum", "field", 3, 2), ("books", "field", 2, 1)]
+    assert audit.documents_contaminated == 5
