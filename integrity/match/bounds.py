@@ -43,6 +43,9 @@ OTHER_PART_OVERLAP = min(
 CHANGED_QUESTION_TOTAL_WEIGHT = min(policy.IDENTIFYING_WEIGHT, policy.LONE_CHOICE_WEIGHT)
 """The least weight that a changed question and the rest of its item need together."""
 
+ANSWERED_QUESTION_TOTAL_WEIGHT = min(CHANGED_QUESTION_TOTAL_WEIGHT, policy.SUSPECT_EXACT_WEIGHT)
+"""The same for a question without choices that says something by itself, which its answer can make suspect."""
+
 BARE_QUESTION_WEIGHT = min(
     policy.SUSPECT_WEIGHT, policy.IDENTIFYING_WEIGHT, policy.IDENTIFYING_STEM_WEIGHT, policy.IDENTIFYING_REUSABLE_WEIGHT
 )

@@ -11,7 +11,7 @@ from integrity.native.jit import Array
 WINDOW_STEP = 1 << 19
 _MARGIN = 1 << 16
 WINDOW_LENGTH = WINDOW_STEP + 2 * _MARGIN
-_BATCH_WINDOWS, _BATCH_CHARACTERS = 128, 4 * WINDOW_STEP
+_BATCH_WINDOWS, _BATCH_CHARACTERS = 512, 4 * WINDOW_STEP
 
 
 class WindowBatch(NamedTuple):

@@ -138,8 +138,22 @@ def sum_of_chosen(weights: Array, start: int, chosen: Hash) -> float:
 
 def word_mask(folded: Array, start: int) -> Hash:
     """For LANES bytes of folded text, the mask of those that belong to a word."""
-    data = folded[start : start + LANES].tobytes()
-    return _mask(byte >= 0x80 or byte in b"abcdefghijklmnopqrstuvwxyz0123456789" for byte in data)
+    return _mask(map(_is_in_word, folded[start : start + LANES].tolist()))
+
+
+def describe_word(folded: Array, start: int) -> int:
+    """Describe what sixteen bytes hold of the word that they open.
+
+    The lowest byte of the result is its size, and the next its number of digits. Above those stands a bit for the low
+    five bits of each of its ASCII bytes.
+    """
+    word = list(itertools.takewhile(_is_in_word, folded[start : start + 16].tolist()))
+    letters = sum({1 << (byte & 31) for byte in word if byte < 0x80})
+    return letters << 16 | sum(byte <= ord("9") for byte in word) << 8 | len(word)
+
+
+def _is_in_word(byte: int) -> bool:
+    return byte >= 0x80 or byte in b"abcdefghijklmnopqrstuvwxyz0123456789"
 
 
 def list_bits(bits: Hash, base: int, target: Array, target_start: int) -> None:

@@ -14,6 +14,7 @@ from integrity.native.machine import (
     LANES,
     copy_eight_plus,
     count_ones,
+    describe_word,
     hash_eight,
     is_wide,
     list_bits,
@@ -34,9 +35,9 @@ from integrity.text.byte_values import (
     LOWER_M,
     LOWER_R,
     NEWLINE,
-    NINE,
     NUMBER_SIGN,
     QUESTION_MARK,
+    SPACE,
     TILDE,
     is_digit,
 )
@@ -74,6 +75,7 @@ USED = 16  # an alignment has used it; only the matcher sets this
 
 _LONG_QUOTATION_TOKENS = 20  # what follows a quotation this long is a sentence of its own
 _FIRST_EMOJI = 0x1F000
+_DESCRIBED_BYTES = 16  # by one `describe_word`
 # Eight elements for each value of a byte, which begin with the numbers of its set bits.
 _SET_BITS = np.array([sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], np.int32).ravel()
 
@@ -191,7 +193,7 @@ def split_tokens(folded: Array, at: int, end: int, tokens: Array, count: int) ->
     quotation_start = -1  # the token at which an open quotation began
     flags = SENTENCE | LINE  # for the next token
     while at < end:
-        byte = folded[at]
+        byte = folded[U64(at)]
         byte_class = _BYTE_CLASSES[byte]
         if byte_class == _SKIPPED or byte_class == _STOP or _is_hyphen(folded, at):
             if byte == NEWLINE:
@@ -216,7 +218,7 @@ def split_tokens(folded: Array, at: int, end: int, tokens: Array, count: int) ->
         else:
             at, letters, digit_count = _read_word(folded, start)
             kind, weight = _kind_and_weight(folded, start, at - start, digit_count)
-        token = tokens[count]
+        token = tokens[U64(count)]
         token.hash = word_hash(folded, start, at - start)
         token.start = start
         token.size = at - start
@@ -226,6 +228,7 @@ def split_tokens(folded: Array, at: int, end: int, tokens: Array, count: int) ->
         token.flags = flags
         flags = 0
         count += 1
+        at += folded[U64(at)] == SPACE  # most tokens end so, and this spares the loop a round
     return count
 
 
@@ -234,10 +237,13 @@ def _read_word(folded: Array, at: int) -> tuple[int, int, int]:
     """Where the word at `at` ends, its `letters` as TOKEN has them, and how many of its bytes are digits."""
     letters = 0
     digit_count = 0
-    while _BYTE_CLASSES[folded[at]] == _IN_WORD:
-        letters |= 1 << (folded[at] & 31) if folded[at] < FIRST_NON_ASCII else 0
-        digit_count += folded[at] <= NINE
-        at += 1
+    size = _DESCRIBED_BYTES
+    while size == _DESCRIBED_BYTES:
+        described = describe_word(folded, at)
+        size = described & 0xFF
+        digit_count += described >> 8 & 0xFF
+        letters |= described >> 16
+        at += size
     return at, letters, digit_count
 
 

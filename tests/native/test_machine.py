@@ -24,6 +24,7 @@ def run_operations(source, target, results):
     machine.store8(target, 150, results[2])
     results[8] = machine.equal_bytes(source, 1, np.int64(source[7]))
     results[9] = machine.bytes_between(source, 2, min(source[5], source[6]), max(source[5], source[6]))
+    results[10] = machine.describe_word(source, 6)
     machine.carry_down(source, 3, target, 160, np.int64(source[0]), np.int64(source[1]))
     machine.raise_to_difference(target, 170, source, 1, source, 9)
 
@@ -49,7 +50,7 @@ compiled_row = kernel(run_row)
 
 def outputs_of(operations, data):
     target = np.zeros(240, np.uint8)
-    results = np.zeros(10, np.uint64)
+    results = np.zeros(11, np.uint64)
     operations(np.array(data, np.uint8), target, results)
     return target.tolist(), results.tolist()
 

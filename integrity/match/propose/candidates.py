@@ -214,7 +214,11 @@ def _is_promising(
         return False
     if is_heavy:
         return True
-    nearby = other_parts_nearby(sequences, item, words, place, overlap, workspace)
     has_choices = sequences.first_parts[item + 1] - sequences.first_parts[item] > FIRST_CHOICE
+    if not (measurement.is_exact or has_long_run):  # Only the item's other parts can make this a match.
+        least_total = bounds.CHANGED_QUESTION_TOTAL_WEIGHT if has_choices else bounds.ANSWERED_QUESTION_TOTAL_WEIGHT
+        if not items.traits[item].other_parts_weight or best_total < least_total:
+            return False
+    nearby = other_parts_nearby(sequences, item, words, place, overlap, workspace)
     answer_can_confirm = measurement.score >= policy.CONFIRMABLE_SCORE or not has_choices
     return bool(nearby == CHOICES or (nearby == ANSWER_OR_PASSAGE and answer_can_confirm))

@@ -191,10 +191,25 @@ def sum_of_chosen(builder: Any, weights: Memory, chosen: Any) -> Any:
     return builder.extract_element(sums.value, I32(0))
 
 
+def _are_in_words(text: Vector) -> Vector:
+    return text.between(*b"az") | text.between(*b"09") | (text > _LAST_ASCII)
+
+
 @_operation(types.uint64, Memory)
 def word_mask(builder: Any, folded: Memory) -> Any:
-    text = folded.load()
-    return (text.between(*b"az") | text.between(*b"09") | (text > _LAST_ASCII)).mask()
+    return _are_in_words(folded.load()).mask()
+
+
+@_operation(types.int64, Memory)
+def describe_word(builder: Any, folded: Memory) -> Any:
+    text = folded.load(16)
+    size = builder.cttz(builder.not_(_are_in_words(text).mask()), I1(1))
+    is_in_word = text.filled_with(range(16)) < builder.trunc(size, I8)
+    digits = builder.ctpop((text.between(*b"09") & is_in_word).mask())
+    is_counted = text.filled_with(0).replaced_where(is_in_word & (text < _LAST_ASCII), 1)
+    bits = is_counted.widened(I32) << (text & 31).widened(I32)
+    letters = builder.zext(call_intrinsic(builder, "llvm.vector.reduce.or.v16i32", I32, [bits.value]), I64)
+    return builder.or_(builder.or_(builder.shl(letters, I64(16)), builder.shl(digits, I64(8))), size)
 
 
 @_operation(types.void, types.uint64, types.int64, Memory)
