@@ -35,7 +35,7 @@ class Pipeline:
         self._candidates = np.empty(_INITIAL_CANDIDATES, CANDIDATE)
         self._traces = np.empty(_INITIAL_TRACES, TRACE)
         self._trace_count = 0
-        self._siblings = Siblings(search.items, self._table)
+        self._siblings = Siblings(search, self._table)
         self._templates = bound(self._siblings.templates)
         self._facts = ItemFacts(search.items)
         self._longest_segment_bytes = longest_segment_bytes

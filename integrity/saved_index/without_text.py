@@ -40,7 +40,7 @@ class FingerprintJudge:
         self._probes = probes
         self._sequences = probes.search.passes[0].sequences
         self._facts = ItemFacts(probes.search.items)
-        self._siblings = Siblings(probes.search.items, bound(new_alignment_table()))
+        self._siblings = Siblings(probes.search, bound(new_alignment_table()))
         self._weight_before = np.append(0, np.cumsum(self._sequences.weights, dtype=np.float64))
 
         # What a perfect copy of each item would show.

@@ -4,7 +4,6 @@ A template's next instance is no leak. So the judge asks a match to be much clos
 only the tokens in which siblings differ.
 """
 
-import functools
 import math
 
 import numpy as np
@@ -23,21 +22,24 @@ from integrity.match.measure.templates import (
     new_templates,
 )
 from integrity.match.prepare.items import FIRST_CHOICE, PASSAGE, PreparedItems, span_of
+from integrity.match.prepare.postings import ITEM_MASK, postings_of
+from integrity.match.prepare.search import PreparedSearch
 from integrity.match.ranges import joined_ranges
 from integrity.native.jit import U64, Array, bound, kernel, step
-from integrity.text.tokens import SENTENCE, gram_hash
+from integrity.text.tokens import SENTENCE
 
 # These three only limit the work of finding siblings.
 _COMPARED_ITEMS = 24
 _ITEMS_PER_GRAM = 200
 _SHARED_GRAMS_ONE_IN = 7
-_ITEM_MASK = U64((1 << 26) - 1)  # the bits of a posting that hold its item; the others are a 3-gram's
 
 
 class Siblings:
     """Fills in `templates` for an item when it first has a candidate, which most items never do."""
 
-    def __init__(self, items: PreparedItems, table: AlignmentTable) -> None:
+    def __init__(self, search: PreparedSearch, table: AlignmentTable) -> None:
+        items = search.items
+        self._postings = search.postings
         self.templates = new_templates(len(items.traits), len(items.tokens))
         self._items = items
         self._table = table
@@ -64,48 +66,22 @@ class Siblings:
 
     def _similar_items(self, item: int) -> Array:
         """Some items of its group that share many of its 3-grams."""
-        grams = self._postings_of(item, item + 1, policy.LONGEST_ALIGNED_TOKENS) & ~_ITEM_MASK
-        postings = self._all_postings
+        grams = postings_of(self._bound_items, item, item + 1, policy.LONGEST_ALIGNED_TOKENS) & ~ITEM_MASK
+        postings = self._postings
         starts = postings.searchsorted(grams)
-        ends = postings.searchsorted(grams | _ITEM_MASK, "right")
+        ends = postings.searchsorted(grams | ITEM_MASK, "right")
         # Of a crowded 3-gram's items, take the neighbours in the file. Every 3-gram then picks the same ones.
         centred = postings.searchsorted(grams | U64(item)) - _ITEMS_PER_GRAM // 2
         starts = np.maximum(starts, np.minimum(centred, ends - _ITEMS_PER_GRAM))
         sizes = np.minimum(ends - starts, _ITEMS_PER_GRAM)
         holders = postings[joined_ranges(starts, sizes)]
-        others, shared_grams = np.unique((holders & _ITEM_MASK).astype(np.int64), return_counts=True)
+        others, shared_grams = np.unique((holders & ITEM_MASK).astype(np.int64), return_counts=True)
         is_similar = (others != item) & (shared_grams * _SHARED_GRAMS_ONE_IN >= len(grams))
         ranked = others[is_similar][np.argsort(-shared_grams[is_similar], kind="stable")]
         # The closest set the distance, but they agree with the item in most slots. The others show what can vary.
         half = _COMPARED_ITEMS // 2
         closest, further = ranked[:half], ranked[half:]
         return np.append(closest, further[:: max(1, math.ceil(len(further) / half))])
-
-    @functools.cached_property
-    def _all_postings(self) -> Array:
-        return self._postings_of(0, len(self._items.traits), len(self._items.tokens))
-
-    def _postings_of(self, first_item: int, end_item: int, room: int) -> Array:
-        """The distinct 3-grams of these items' questions, sorted, each with its item in the low bits."""
-        postings = np.empty(room, np.uint64)
-        postings = postings[: _list_postings(self._bound_items, first_item, end_item, postings)]
-        postings.sort()
-        is_new = np.ones(len(postings), np.bool_)
-        is_new[1:] = postings[1:] != postings[:-1]
-        return postings[is_new]
-
-
-@kernel
-def _list_postings(items: PreparedItems, first_item: int, end_item: int, postings: Array) -> int:
-    count = 0
-    for item in range(first_item, end_item):
-        tokens = items.tokens[span_of(items, items.first_parts[item])]
-        group = U64(items.traits[item].group)  # enters the key, since siblings are of one group
-        for place in range(len(tokens) - 2):
-            gram = gram_hash(tokens[place].hash + group, tokens[place + 1].hash, tokens[place + 2].hash)
-            postings[count] = gram & ~_ITEM_MASK | U64(item)
-            count += 1
-    return count
 
 
 @step

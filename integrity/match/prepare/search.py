@@ -14,6 +14,7 @@ from integrity.match.prepare.chinese import in_other_scripts
 from integrity.match.prepare.distinctness import Unchecked, are_identifiable, may_be_whole_turns, stand_alone
 from integrity.match.prepare.forms import Convert, Owners, Role, list_groups, owners_of
 from integrity.match.prepare.items import QUESTION, PreparedItems, token_counts
+from integrity.match.prepare.postings import postings_of
 from integrity.match.prepare.seed_table import SeedTable, file_seeds
 from integrity.match.prepare.seeds import CANARY, canary_seeds, item_seeds
 from integrity.match.prepare.sequences import Sequences, are_symbolic, symbol_sequences, word_sequences
@@ -35,6 +36,7 @@ class PreparedSearch:
 
     items: PreparedItems  # the forms
     owners: Owners
+    postings: Array  # of all forms
     passes: tuple[SearchPass, ...]  # the first is by words
     canary_phrases: tuple[str, ...]
     item_count: int
@@ -53,6 +55,7 @@ def prepare(
     items, rarity = build_items(groups)
     owners = owners_of(groups)
     del groups  # What follows needs the most memory.
+    postings = postings_of(items, 0, len(items.traits), len(items.tokens))
     phrases = tuple(searched_phrase(canary) for canary in canaries)
     roles, question_weights = items.traits["role"], items.traits["question_weight"]
     overlap_needed = bounds.overlap_needed_alone(question_weights, stand_alone(items) | may_be_whole_turns(items))
@@ -74,6 +77,7 @@ def prepare(
     return PreparedSearch(
         items=items,
         owners=owners,
+        postings=postings,
         passes=tuple(passes),
         canary_phrases=phrases,
         item_count=item_count,
