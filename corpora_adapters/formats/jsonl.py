@@ -152,13 +152,8 @@ def _batch(block: bytes, ends: Positions, first_row: int, source: Source) -> Bat
 
 def _is_sound(block: bytes, records: int) -> bool:
     """Whether each of a block's records is one JSON value in valid UTF-8."""
-    import pyarrow as pa
-
-    # Seen as an Arrow array of one string, the block has its UTF-8 validated without a copy.
-    offsets = pa.py_buffer(np.array([0, len(block)]))
     try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(block)]).validate(full=True)
-        return len(_CHECKER.decode_lines(block)) == records
+        return encoding.is_whole_utf8(block) and len(_CHECKER.decode_lines(block)) == records
     except _PARSE_ERRORS:
         return False
 

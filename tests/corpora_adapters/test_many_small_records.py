@@ -55,6 +55,7 @@ ODDITIES = {
     "a second length": (b"Content-Type: text/plain", b"content-length: 5"),
     "no length": (b"Content-Length", b"Content-Size"),
     "Windows text": ("é".encode(), b"\xe9 "),
+    "half a surrogate pair": ("fé".encode(), b"\xed\xa0\x80"),
     "a line of spaces": (b"Content-Type: text/plain", b"  "),
     "bare line feeds": (b"text/plain\r\n\r\n", b"text/plain\n\n"),
     "zeros": (b"here\r\n\r\n", b"here\r\n\r\n" + bytes(5000) + b"\n"),
@@ -74,8 +75,8 @@ def all_that_is_read(path):
 
 @pytest.mark.parametrize("oddity", ODDITIES)
 def test_wet_records_that_are_read_in_place_are_the_same_as_one_by_one(tmp_path, monkeypatch, oddity):
-    records = [wet_record(number) for number in range(350)]  # The first block ends among them.
-    for number in (30, 33, 34, 340):
+    records = [wet_record(number) for number in range(800)]  # More than the first block holds.
+    for number in (400, 403, 404, 790):
         records[number] = records[number].replace(*ODDITIES[oddity])
     path = put(tmp_path / "crawl.warc.wet.gz", b"".join(gzip.compress(record, 1) for record in records))
     in_runs, most_in_place = all_that_is_read(path)

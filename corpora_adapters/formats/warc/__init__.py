@@ -44,7 +44,7 @@ def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]] |
     row = 0
     for record in framing.records(source.stream):
         if isinstance(record, framing.TextRun):
-            yield from _documents_of_run(record, row, source.member)
+            yield from _documents_of_run(record, row, source)
             row += len(record.starts)
             continue
         if not record.has_right_length:
@@ -64,20 +64,21 @@ def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]] |
 
 
 def _documents_of_run(
-    run: framing.TextRun, first_row: int, member: str
+    run: framing.TextRun, first_row: int, source: Source
 ) -> Iterator[tuple[int, str, dict[bytes, bytes]] | Batch]:
-    """Yield a run as a batch that is searched in place or, if it is short, as documents that join their neighbours."""
+    """Yield a run as a batch that is searched in place or, if it is short or not all UTF-8, record by record."""
     count = len(run.starts)
-    if count < _MIN_BATCH_RECORDS:
-        yield from ((first_row + number, run.text(number), run.headers(number)) for number in range(count))
+    if count < _MIN_BATCH_RECORDS or not encoding.is_whole_utf8(run.data):
+        for number, row in enumerate(range(first_row, first_row + count)):
+            yield row, source.decode(run.block(number), row), run.headers(number)
         return
     yield Batch(
         data=run.data,
         starts=np.array(run.starts, np.int64),
         ends=np.array(run.ends, np.int64),
         rows=np.arange(first_row, first_row + count),
-        text=run.text,
-        member=member,
+        text=lambda number: run.block(number).decode(),
+        member=source.member,
         record=run.headers,
     )
 

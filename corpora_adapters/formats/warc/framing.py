@@ -50,15 +50,15 @@ class Record(NamedTuple):
 class TextRun(NamedTuple):
     """Consecutive records of extracted text with nothing odd about them, which are left where they were read.
 
-    The text of record k is `data[starts[k]:ends[k]]`, and is valid UTF-8.
+    The text of record k is `data[starts[k]:ends[k]]`.
     """
 
     data: memoryview
     starts: list[int]
     ends: list[int]
 
-    def text(self, number: int) -> str:
-        return str(self.data[self.starts[number] : self.ends[number]], "utf-8")
+    def block(self, number: int) -> bytes:
+        return bytes(self.data[self.starts[number] : self.ends[number]])
 
     def headers(self, number: int) -> dict[bytes, bytes]:
         record_start = self.ends[number - 1] + len(_GAP) if number else 0
@@ -104,10 +104,6 @@ def _read_text_run(stream: Stream) -> TextRun | None:
         length = int(head["length"])
         end = start + length
         if length > limits.MAX_DOCUMENT_BYTES or not _GAP_AND_VERSION.match(data, end):
-            break
-        try:
-            str(data[start:end], "utf-8")
-        except UnicodeDecodeError:
             break
         starts.append(start)
         ends.append(end)
