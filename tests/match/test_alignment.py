@@ -50,10 +50,11 @@ few_words = st.lists(st.sampled_from(["red", "fox", "**", "12"]), max_size=5)
 
 
 @settings(max_examples=400)
-@given(few_words, few_words, few_words, few_words, st.integers(-3, 15))
-def test_the_short_cut_for_exact_copies_changes_no_alignment(part, before, between, after, expected_start):
+@given(few_words, few_words, few_words, few_words, st.integers(-3, 15), st.integers(0, 9))
+def test_the_short_cut_for_exact_copies_changes_no_alignment(part, before, between, after, expected_start, marked):
     item = texts.tokenise([" ".join(["fox", *part])])
-    document = texts.tokenise([" ".join([*before, "fox", *part, *between, "fox", *part, *after])])
+    first_copy = [*part[:marked], "**", *part[marked:]] if marked < len(part) else part
+    document = texts.tokenise([" ".join([*before, "fox", *first_copy, *between, "fox", *part, *after])])
     alignments = []
     for run in (compiled_align, compiled_table):
         run(item.folded, item.tokens, document.folded, document.tokens, expected_start, TABLE)

@@ -213,14 +213,15 @@ def _trace_back(part: Array, window: Array, table: AlignmentTable) -> None:
 
 
 @hot
-def _is_copy_at(part: Array, window: Array, start: int) -> bool:
+def _copied_tokens(part: Array, window: Array, start: int) -> int:
+    """How many of the part's first tokens stand in the window from `start` on."""
     if start < 0 or start + len(part) > len(window):
-        return False
+        return 0
     for place in range(len(part)):
-        other = window[start + place]
-        if other.hash != part[place].hash or other.flags & USED or part[place].weight <= 0:
-            return False
-    return True
+        other = window[U64(start + place)]
+        if other.hash != part[U64(place)].hash or other.flags & USED:
+            return place
+    return len(part)
 
 
 @step
@@ -229,14 +230,19 @@ def align_as_copy(part: Array, window: Array, expected_start: int, table: Alignm
 
     Any other path loses some weight, which is dearer than the distance, unless it skips tokens that cost nothing.
     """
+    for token in part:
+        if token.weight <= 0:
+            return False
     for attempt in range(2 * _COPY_REACH_TOKENS):
         distance = (attempt + 1) // 2
         start = expected_start - distance if attempt % 2 else expected_start + distance
-        if not _is_copy_at(part, window, start):
+        copied = _copied_tokens(part, window, start)
+        if copied < len(part):
+            if copied:
+                for token in window[start + 1 : start + copied + 1]:
+                    if insertion_cost(token) <= 0:  # A nearer copy may go on past it.
+                        return False
             continue
-        for token in window[max(expected_start - distance, 0) : max(expected_start + distance + len(part), 0)]:
-            if distance and insertion_cost(token) <= 0:
-                return False
         for place in range(len(part)):
             entry = table.aligned[place]
             entry.start, entry.end, entry.fate = start + place, start + place + 1, SAME

@@ -4,12 +4,13 @@ A template's next instance is no leak. So the judge asks a match to be much clos
 only the tokens in which siblings differ.
 """
 
-import math
+import functools
 
 import numpy as np
 
 from integrity.match import policy
 from integrity.match.measure.align import SAME, AlignmentTable, align
+from integrity.match.measure.similar_items import SimilarItems
 from integrity.match.measure.templates import (
     FIXED,
     MAY_VARY,
@@ -22,16 +23,11 @@ from integrity.match.measure.templates import (
     new_templates,
 )
 from integrity.match.prepare.items import FIRST_CHOICE, PASSAGE, PreparedItems, span_of
-from integrity.match.prepare.postings import ITEM_MASK, postings_of
 from integrity.match.prepare.search import PreparedSearch
-from integrity.match.ranges import joined_ranges
-from integrity.native.jit import U64, Array, bound, kernel, step
+from integrity.native.jit import Array, bound, kernel, step
 from integrity.text.tokens import SENTENCE
 
-# These three only limit the work of finding siblings.
-_COMPARED_ITEMS = 24
-_ITEMS_PER_GRAM = 200
-_SHARED_GRAMS_ONE_IN = 7
+_REMEMBERED_ITEMS = 1024  # whose choices are kept, since the members of a family are each other's siblings
 
 
 class Siblings:
@@ -39,18 +35,19 @@ class Siblings:
 
     def __init__(self, search: PreparedSearch, table: AlignmentTable) -> None:
         items = search.items
-        self._postings = search.postings
         self.templates = new_templates(len(items.traits), len(items.tokens))
         self._items = items
         self._table = table
         self._bound_items = bound(items)
         self._bound_templates = bound(self.templates)
+        self._similar = SimilarItems(search)
+        self._choices = functools.lru_cache(_REMEMBERED_ITEMS)(self._list_choices)
         self._all_vary = np.full(policy.LONGEST_ALIGNED_TOKENS, VARIES, np.uint8)
 
     def profile(self, wanted: Array) -> None:
         first_parts = self._items.first_parts
         for item in set(wanted[self.templates.distances[wanted] == NOT_PROFILED].tolist()):
-            similar = self._similar_items(item)
+            similar = self._similar.of(item)
             parts = np.append(first_parts[similar], first_parts[item] + PASSAGE)
             are_alike = np.zeros(len(parts), np.bool_)
             _compare(self._bound_items, item, parts, are_alike, self._bound_templates, self._all_vary, self._table)
@@ -59,29 +56,10 @@ class Siblings:
                 most_shared = max(len(choices & self._choices(sibling)) for sibling in siblings)
                 self.templates.has_own_choices[item] = most_shared < policy.SHARED_CHOICES_SHARE * len(choices)
 
-    def _choices(self, item: int) -> set[bytes]:
+    def _list_choices(self, item: int) -> set[bytes]:
         items = self._items
         spans = items.part_spans[items.first_parts[item] + FIRST_CHOICE : items.first_parts[item + 1]]
-        return {items.tokens["hash"][start:end].tobytes() for start, end in spans}
-
-    def _similar_items(self, item: int) -> Array:
-        """Some items of its group that share many of its 3-grams."""
-        grams = postings_of(self._bound_items, item, item + 1, policy.LONGEST_ALIGNED_TOKENS) & ~ITEM_MASK
-        postings = self._postings
-        starts = postings.searchsorted(grams)
-        ends = postings.searchsorted(grams | ITEM_MASK, "right")
-        # Of a crowded 3-gram's items, take the neighbours in the file. Every 3-gram then picks the same ones.
-        centred = postings.searchsorted(grams | U64(item)) - _ITEMS_PER_GRAM // 2
-        starts = np.maximum(starts, np.minimum(centred, ends - _ITEMS_PER_GRAM))
-        sizes = np.minimum(ends - starts, _ITEMS_PER_GRAM)
-        holders = postings[joined_ranges(starts, sizes)]
-        others, shared_grams = np.unique((holders & ITEM_MASK).astype(np.int64), return_counts=True)
-        is_similar = (others != item) & (shared_grams * _SHARED_GRAMS_ONE_IN >= len(grams))
-        ranked = others[is_similar][np.argsort(-shared_grams[is_similar], kind="stable")]
-        # The closest set the distance, but they agree with the item in most slots. The others show what can vary.
-        half = _COMPARED_ITEMS // 2
-        closest, further = ranked[:half], ranked[half:]
-        return np.append(closest, further[:: max(1, math.ceil(len(further) / half))])
+        return {items.tokens["hash"][start:end].tobytes() for start, end in spans.tolist()}
 
 
 @step

@@ -55,7 +55,7 @@ def prepare(
     items, rarity = build_items(groups)
     owners = owners_of(groups)
     del groups  # What follows needs the most memory.
-    postings = postings_of(items, 0, len(items.traits), len(items.tokens))
+    postings = postings_of(items)
     phrases = tuple(searched_phrase(canary) for canary in canaries)
     roles, question_weights = items.traits["role"], items.traits["question_weight"]
     overlap_needed = bounds.overlap_needed_alone(question_weights, stand_alone(items) | may_be_whole_turns(items))
