@@ -107,7 +107,8 @@ def _measure_one(
 ) -> bool:
     """Measure the question and then the other parts, each among the tokens that are left."""
     item, tokens = candidate.item, segment.tokens
-    window_start, window_end = align_question(items, candidate, segment.folded, tokens, table, measurement)
+    is_likely = True  # since it has passed the filters
+    window_start, window_end = align_question(items, candidate, segment.folded, tokens, is_likely, table, measurement)
     if not is_worth_recording(measurement):
         return False
 

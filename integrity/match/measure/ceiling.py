@@ -77,7 +77,8 @@ def may_find(
     """Whether an alignment may find that much worth, less the cost of its gaps."""
     width, rows = len(window), table.rows
     doublings, long_run_cost = _lay_out_run_costs(window, table.run_costs)
-    still_possible = 0  # what has been found, and all that the later tokens are worth
+    found = 0
+    still_possible = 0  # that, and all that the later tokens are worth
     for worth in table.worths[: len(part)]:
         still_possible += worth
     excess = _LARGEST_BYTE  # by how much the cells of the row above are too high; the first row has none above it
@@ -101,6 +102,9 @@ def may_find(
                 best = max(best, _raise_cell(rows, here + column, max(before - excess, floor) + gain))
 
         excess = best - _BEST
+        found += excess
+        if found >= least_worth:
+            return True
         still_possible -= worth - excess
         if still_possible + 1 < least_worth:  # the 1 is for the rounding of floats
             return False

@@ -22,11 +22,17 @@ from integrity.text.tokens import LINE, NUMBER, SYMBOL, USED, WORD
 
 @step
 def align_question(
-    items: PreparedItems, candidate: Record, folded: Array, tokens: Array, table: AlignmentTable, measurement: Record
+    items: PreparedItems,
+    candidate: Record,
+    folded: Array,
+    tokens: Array,
+    is_likely: bool,
+    table: AlignmentTable,
+    measurement: Record,
 ) -> tuple[int, int]:
     """Fill in the question's measures and `table.aligned`. Returns the window of tokens that the latter refers to.
 
-    A question that is sure not to be worth recording may only get a score of 0.
+    Unless it `is_likely` to be there, its ceiling is asked first. If that rules it out, it gets only a score of 0.
     """
     question = items.first_parts[candidate.item]
     question_tokens = items.tokens[span_of(items, question)]
@@ -43,7 +49,7 @@ def align_question(
     window, expected_start = tokens[start:end], seed_token - start - before_seed
     if not align_as_copy(question_tokens, window, expected_start, table):
         lay_out_columns(folded, window, table.columns)
-        if not _may_be_worth_recording(items, question, folded, window, table.columns, table.ceiling):
+        if not (is_likely or _may_be_worth_recording(items, question, folded, window, table.columns, table.ceiling)):
             measurement.score = 0.0
             return start, end
         align_by_table(items.folded, question_tokens, folded, window, expected_start, table)

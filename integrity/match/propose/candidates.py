@@ -30,6 +30,7 @@ from integrity.text.fold import fold, fold_and_notice
 from integrity.text.tokens import split_tokens, split_words
 
 _FILTER_HITS_PER_ROUND = 128
+_LIKELY_OVERLAP = 0.75  # From here on the ceiling seldom rules a question out, and so only costs time.
 
 
 class Trial(NamedTuple):
@@ -200,7 +201,8 @@ def _is_promising(
     candidate, measurement = trial.candidate[0], trial.measurement[0]
     _locate(sequences, seed, words, place, folded_size, workspace, candidate)
     token_count = split_tokens(workspace.folded, candidate.start_byte, candidate.end_byte, workspace.tokens, 0)
-    align_question(items, candidate, workspace.folded, workspace.tokens[:token_count], table, measurement)
+    tokens, is_likely = workspace.tokens[:token_count], overlap >= _LIKELY_OVERLAP
+    align_question(items, candidate, workspace.folded, tokens, is_likely, table, measurement)
     if not is_worth_recording(measurement):
         return False
     is_heavy = measurement.net_weight >= bounds.BARE_QUESTION_WEIGHT

@@ -82,9 +82,13 @@ def decode_findings(data: bytes) -> Findings:
 
 
 def in_order_of_rows(findings: Findings) -> Findings:
-    """Sort the matches by their documents, as the tally needs them. Those of one document keep their order."""
+    """Sort the matches by their documents, as the tally needs them.
+
+    Within a document, those across records come last, whenever they were found. The others keep their order.
+    """
     matches = findings.matches
-    order = np.lexsort((matches["row"], matches["member"]))
+    is_across_records = matches["rows_before"] + matches["rows_after"] > 0
+    order = np.lexsort((is_across_records, matches["row"], matches["member"]))
     positions = np.argsort(order)
     excerpts = [msgspec.structs.replace(excerpt, match=int(positions[excerpt.match])) for excerpt in findings.excerpts]
     return msgspec.structs.replace(findings, packed=matches[order].tobytes(), excerpts=excerpts)
