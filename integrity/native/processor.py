@@ -7,6 +7,7 @@ import llvmlite.binding as llvm
 
 
 class Processor(NamedTuple):
+    triple: str  # the architecture and the operating system, such as "aarch64-unknown-linux-gnu"
     name: str
     features: str  # in LLVM's notation, such as "+avx2,-avx512f"
 
@@ -19,7 +20,7 @@ def host() -> Processor:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # not every platform can tell its features
         features = ""
-    return Processor(llvm.get_host_cpu_name(), features)
+    return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
 
 
 def has_wide_vectors() -> bool:
@@ -30,7 +31,7 @@ def has_wide_vectors() -> bool:
 def target_machine() -> Any:
     """A new LLVM code generator for this processor, with the relocation model that numba chooses for it."""
     processor = host()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+    target = llvm.Target.from_triple(processor.triple)
     if target.name.startswith("x86"):
         relocation = "static"
     elif target.name.startswith("ppc"):

@@ -23,15 +23,21 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], par
 
     The code is for arguments of the same types as `arguments`, which the caller passes as `parameter_count` scalars.
     """
+    symbol, module = optimised_module(function, arguments)
+    _check_parameter_count(function.__name__, module.get_function(symbol), parameter_count)
+    return symbol, processor.target_machine().emit_object(module)
+
+
+def optimised_module(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[str, Any]:
+    """The name of the function's symbol, and an LLVM module that is ready for the code generator."""
     with global_compiler_lock:
         kernel = translation.translate(function, tuple(map(_numba_type, arguments)))
-        _check_result_type(function.__name__, kernel.description.restype)
-        symbol = kernel.description.llvm_func_name
         module = kernel.linked()
+    symbol = kernel.description.llvm_func_name
+    _check_result_type(function.__name__, kernel.description.restype)
     _optimise(module, symbol)
-    _check_parameter_count(function.__name__, module.get_function(symbol), parameter_count)
     _check_needs_no_runtime(function.__name__, module)
-    return symbol, processor.target_machine().emit_object(module)
+    return symbol, module
 
 
 def _optimise(module: Any, symbol: str) -> None:
@@ -42,7 +48,9 @@ def _optimise(module: Any, symbol: str) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = True
     options.slp_vectorization = False
-    builder = llvm.create_pass_builder(processor.target_machine(), options)
+    machine = processor.target_machine()
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
 
 
