@@ -38,15 +38,22 @@ class _Occasion:
         self._packages = packages
         self._errands = errands
         self._stack = stack
-        self.advance: progress.Advance | None = None
+        self._advance: progress.Advance | None = None
+        self._functions_left: set[_Kernel] = set()
 
     def begin_compiling(self) -> None:
-        if self.advance is None:
+        if self._advance is None:
             self._stack.enter_context(_assistant(self._errands))
             expected = [kernel for kernel in not_loaded.copy() if kernel.__module__.startswith(self._packages)]
-            self.advance = self._stack.enter_context(
-                progress.tracked("Compiling", sum(map(_size, expected)) or None, "function")
-            )
+            self._functions_left.update(*map(dependencies.functions_of, expected))
+            total = len(self._functions_left) or None
+            self._advance = self._stack.enter_context(progress.tracked("Compiling", total, "function"))
+
+    def count_as_done(self, kernel: _Kernel) -> None:
+        if self._advance:
+            done = self._functions_left.intersection(dependencies.functions_of(kernel))
+            self._functions_left -= done
+            self._advance(len(done))
 
 
 _occasion: ContextVar[_Occasion | None] = ContextVar("occasion", default=None)
@@ -72,14 +79,9 @@ def note_missing() -> None:
 
 
 def note_loaded(kernel: _Kernel) -> None:
-    occasion = _occasion.get()
-    if occasion and occasion.advance and kernel in not_loaded:
-        occasion.advance(_size(kernel))
     not_loaded.discard(kernel)
-
-
-def _size(kernel: _Kernel) -> int:
-    return len(dependencies.functions_of(kernel))
+    if occasion := _occasion.get():
+        occasion.count_as_done(kernel)
 
 
 @functools.cache
