@@ -14,7 +14,9 @@ from integrity.match.self_test import measure_nothing, run_self_test
 from integrity.match.windows import WINDOW_LENGTH, WINDOW_STEP, placed_in_documents, record_windows, window_batches
 from integrity.native import first_run
 from integrity.native.jit import Array
+from integrity.native.self_test import check_calling_convention
 from integrity.spellings import other_readings
+from integrity.text import characters
 from integrity.text.json_lines import sound_lines
 from integrity.text.texts import as_array, encode, marked
 
@@ -28,7 +30,10 @@ def warm_up() -> None:
 
     Call it before `prepare`, which would compile its share of them on one core.
     """
-    with first_run.assisted(_PACKAGES_WITH_KERNELS, (_split_a_line, _look_for_marks, measure_nothing)):
+    # The assistant's share is about half. It measures last, since that needs the kernels that prepare.
+    errands = (characters.table, _split_a_line, _look_for_marks, measure_nothing)
+    with first_run.assisted(_PACKAGES_WITH_KERNELS, errands):
+        check_calling_convention()  # any kernel would do this, but only after the character table is built
         run_self_test()
         _look_for_marks()
         _split_a_line()

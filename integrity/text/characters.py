@@ -1,5 +1,6 @@
 """What each Unicode character becomes before it is compared."""
 
+import bisect
 import functools
 import io
 import unicodedata
@@ -23,6 +24,7 @@ UNSPACED_ALPHABETS = (
     (0x31F0, 0x31FF),  # small Katakana
 )
 IDEOGRAPHS = ((0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, LAST_POINT))
+_UNSPACED_EDGES = sorted(edge for first, last in UNSPACED_ALPHABETS + IDEOGRAPHS for edge in (first, last + 1))
 # The letters that open a decomposed Korean syllable. Korean spacing varies, so each syllable is a word.
 FIRST_HANGUL_INITIAL = 0x1100
 LAST_HANGUL_INITIAL = 0x115F
@@ -75,7 +77,7 @@ def _replace_decomposed(character: str) -> str:
         return "-"
     if category.startswith(("P", "Z", "Cc", "Cs", "Co")):  # punctuation, a space, a control, a surrogate or private use
         return " "
-    if any(first <= point <= last for first, last in UNSPACED_ALPHABETS + IDEOGRAPHS):
+    if bisect.bisect(_UNSPACED_EDGES, point) % 2:  # after a range's start, and before its end
         return f" {character} "
     return f" {character}" if FIRST_HANGUL_INITIAL <= point <= LAST_HANGUL_INITIAL else character
 
