@@ -86,4 +86,4 @@ def _run_in_process(arguments):
     terminal = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
     with contextlib.redirect_stdout(terminal), contextlib.redirect_stderr(terminal):
         exit_code = run(arguments)
-    return exit_code, re.sub(r"(?m)^Compiling .*\n", "", terminal.buffer.getvalue().decode())
+    return exit_code, re.sub(r"(?m)^Compiling[ :].*\n", "", terminal.buffer.getvalue().decode())
