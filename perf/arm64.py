@@ -60,7 +60,7 @@ def calls_made_by(tests):
 
     def recording_load(function, values, scalars, kinds):
         if function.__module__.startswith("integrity."):
-            calls[loader.file_name(function, kinds)] = (function.__module__, function.__name__, values)
+            calls[dependencies.file_name(function, kinds)] = (function.__module__, function.__name__, values)
         return load(function, values, scalars, kinds)
 
     loader._load = recording_load
@@ -93,7 +93,7 @@ def compile_and_check(calls, target):
         kinds = []
         arguments.flatten(values, [], kinds)
         content = symbol.encode() + b"\0" + object_code
-        cache.load_or_build(loader.__name__, loader.file_name(function, kinds), lambda content=content: content)
+        cache.load_or_build(loader.__name__, dependencies.file_name(function, kinds), lambda content=content: content)
 
         neon_count = sum(1 for instruction in instructions if VECTOR_OPERAND.search(instruction))
         called = symbols.undefined_symbols(object_code)

@@ -29,7 +29,9 @@ _POLLING_SECONDS = 0.02
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}(-checked)?")
 # The last two are what an interrupted run leaves behind, in this release and in earlier ones.
-_FILE_NAME = re.compile(r"\w+-[0-9a-f]{16}\.kernel|characters(\.\d+)?\.npy|\..+\.(partial|lock)|\w+-[0-9a-f]{16}\.\d+")
+_FILE_NAME = re.compile(
+    r"\w+-[0-9a-f]{16}\.(kernel|step)|characters(\.\d+)?\.npy|\..+\.(partial|lock)|\w+-[0-9a-f]{16}\.\d+"
+)
 
 
 def load(module: str, name: str) -> bytes | None:

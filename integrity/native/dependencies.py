@@ -5,14 +5,19 @@ Comments, docstrings, line numbers and the plain Python in the same files are no
 
 import functools
 import hashlib
+import importlib.util
 import inspect
+import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+import llvmlite
 import numpy as np
 
-from integrity.native import steps
+from integrity.native import processor, steps
+from integrity.native.errors import KernelError
 
 _Function = Callable[..., Any]
 
@@ -24,6 +29,28 @@ class _Summary(NamedTuple):
 
     digest: bytes
     steps: list[_Function]
+
+
+def file_name(function: _Function, kinds: list[Any], suffix: str = "kernel") -> str:
+    """The code's name in the cache. It stands for all that shapes the code and that the folder's name leaves out."""
+    key = (
+        digest(function),
+        kinds,
+        processor.host(),  # the machines of a cluster may share a home folder
+        sys.implementation.cache_tag,
+        llvmlite.__version__,
+        _numba_version_file(),
+    )
+    return f"{function.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.{suffix}"
+
+
+@functools.cache
+def _numba_version_file() -> bytes:
+    """The file that states numba's version. Reading it is much quicker than importing numba or package metadata."""
+    spec = importlib.util.find_spec("numba")
+    if spec is None or spec.origin is None:
+        raise KernelError("numba is not installed. Install eval-integrity again, with its dependencies.")
+    return Path(spec.origin).with_name("_version.py").read_bytes()
 
 
 def functions_of(kernel: _Function) -> list[_Function]:

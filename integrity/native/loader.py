@@ -2,19 +2,13 @@
 
 import ctypes
 import functools
-import hashlib
-import importlib.util
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import llvmlite
 import llvmlite.binding as llvm
 
 from integrity.native import cache, dependencies, first_run, processor, symbols
 from integrity.native.arguments import Scalar, flatten
-from integrity.native.errors import KernelError
 
 # The status codes of numba's calling convention for a function that returned a value, and one that returned None.
 _SUCCESS_CODES = (0, -2)
@@ -58,7 +52,7 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], scalars: lis
         return symbol.encode() + b"\0" + object_code
 
     # The folder stands for the compiler's own source, and the name for everything else.
-    name = file_name(function, kinds)
+    name = dependencies.file_name(function, kinds)
     content = cache.load(__name__, name)
     if content is None:
         first_run.note_missing()
@@ -77,25 +71,3 @@ def _link(kernel_name: str, symbol: str, object_code: bytes) -> int:
     engine.finalize_object()
     _engines.append(engine)
     return int(engine.get_function_address(symbol))
-
-
-def file_name(function: Callable[..., Any], kinds: list[Any]) -> str:
-    """The kernel's name in the cache. It stands for all that shapes the code and that the folder's name leaves out."""
-    key = (
-        dependencies.digest(function),
-        kinds,
-        processor.host(),  # the machines of a cluster may share a home folder
-        sys.implementation.cache_tag,
-        llvmlite.__version__,
-        _numba_version_file(),
-    )
-    return f"{function.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.kernel"
-
-
-@functools.cache
-def _numba_version_file() -> bytes:
-    """The file that states numba's version. Reading it is much quicker than importing numba or package metadata."""
-    spec = importlib.util.find_spec("numba")
-    if spec is None or spec.origin is None:
-        raise KernelError("numba is not installed. Install eval-integrity again, with its dependencies.")
-    return Path(spec.origin).with_name("_version.py").read_bytes()

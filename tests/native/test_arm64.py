@@ -27,7 +27,7 @@ def hash_words(folded, edges, hashes):
     ],
 )
 def test_the_operations_become_neon_instructions(monkeypatch, function, arguments):
-    # These functions call no step. One that was translated for arm64 would be remembered for the other tests.
+    # These functions call no step. This process would remember one that it translated for arm64.
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     monkeypatch.setattr(processor, "host", lambda: processor.Processor("aarch64-unknown-linux-gnu", "generic", "+neon"))

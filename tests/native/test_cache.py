@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from integrity.native import cache, loader, sources, steps
+from integrity.native import cache, dependencies, sources, steps
 from tests.samples import put
 
 KERNEL_FILE = "measure-0123456789abcdef.kernel"
@@ -136,19 +136,19 @@ def test_an_edit_changes_the_keys_of_its_own_layer_and_those_above(source_copy, 
 @pytest.mark.parametrize(
     ("owner", "attribute", "other_value"),
     [
-        (loader, "_numba_version_file", lambda: b"another version"),
-        (loader.llvmlite, "__version__", "another version"),
-        (loader.processor, "host", lambda: ("another processor", "")),
+        (dependencies, "_numba_version_file", lambda: b"another version"),
+        (dependencies.llvmlite, "__version__", "another version"),
+        (dependencies.processor, "host", lambda: ("another processor", "")),
     ],
 )
 def test_a_kernels_name_depends_on_the_compiler_and_the_processor(monkeypatch, owner, attribute, other_value):
-    name_before = loader.file_name(put, [int])
+    name_before = dependencies.file_name(put, [int])
     monkeypatch.setattr(owner, attribute, other_value)
-    assert loader.file_name(put, [int]) != name_before
+    assert dependencies.file_name(put, [int]) != name_before
 
 
 def test_the_version_file_states_the_installed_numba():
-    assert importlib.import_module("numba").__version__.encode() in loader._numba_version_file()
+    assert importlib.import_module("numba").__version__.encode() in dependencies._numba_version_file()
 
 
 def imported_from_our_packages(path):

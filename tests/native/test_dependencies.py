@@ -8,7 +8,7 @@ from collections import namedtuple
 
 import pytest
 
-from integrity.native import arguments, dependencies, loader
+from integrity.native import arguments, dependencies
 
 SETTINGS = """
 LIMIT = 3
@@ -87,7 +87,7 @@ def test_a_closure_and_the_fields_of_an_argument_are_part_of_a_kernels_name():
     def name(offset, fields):
         kinds = []
         arguments.flatten((namedtuple("Pair", fields)(1, 2),), [], kinds)
-        return loader.file_name(lambda pair: pair.first + offset, kinds)
+        return dependencies.file_name(lambda pair: pair.first + offset, kinds)
 
     assert name(0, "first second") == name(0, "first second")
     assert len({name(0, "first second"), name(1, "first second"), name(0, "second first")}) == 3

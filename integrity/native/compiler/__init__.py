@@ -12,6 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from integrity.native import processor
 from integrity.native.arguments import FLOAT_TYPES, Bound
 from integrity.native.compiler import (
+    linking,
     operations,  # noqa: F401  (importing it registers them with numba)
     translation,
 )
@@ -31,10 +32,9 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], par
 def optimised_module(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[str, Any]:
     """The name of the function's symbol, and an LLVM module that is ready for the code generator."""
     with global_compiler_lock:
-        kernel = translation.translate(function, tuple(map(_numba_type, arguments)))
-        module = kernel.linked()
-    symbol = kernel.description.llvm_func_name
-    _check_result_type(function.__name__, kernel.description.restype)
+        kernel, module = linking.linked(function, tuple(map(_numba_type, arguments)))
+    symbol = kernel.symbol
+    _check_result_type(function.__name__, kernel.result_type)
     _optimise(module, symbol)
     _check_needs_no_runtime(function.__name__, module)
     return symbol, module
@@ -42,9 +42,7 @@ def optimised_module(function: Callable[..., Any], arguments: tuple[Any, ...]) -
 
 def _optimise(module: Any, symbol: str) -> None:
     """Optimise with numba's settings. Only the kernel stays visible, so LLVM may drop the fields that no step reads."""
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name != symbol:
-            value.linkage = "internal"
+    translation.hide_all_but(module, symbol)
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = True
     options.slp_vectorization = False

@@ -3,6 +3,7 @@
 Writing instructions, and having LLVM remove them again, is most of the time that compiling takes.
 """
 
+import operator
 from collections import Counter
 from typing import Any
 
@@ -10,6 +11,11 @@ from numba.core import ir, lowering, types
 
 from integrity.native.compiler.arrays import FlatArray, is_flat
 
+_PLAIN_OPERATORS = {
+    *(operator.add, operator.sub, operator.mul, operator.lshift, operator.rshift),
+    *(operator.and_, operator.or_, operator.xor),
+    *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
+}
 _INDEX_TYPES = (types.int64, types.uint64)  # typing widens every other integer to one of these
 
 
@@ -33,6 +39,15 @@ class Lowering(lowering.Lower):  # type: ignore[misc]
 
     def loadvar(self, name: str) -> Any:
         return self._fixed_values[name] if name in self._fixed_values else super().loadvar(name)
+
+    def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
+        """For numbers, use the signature that inference found. numba would try four more first."""
+        signature = self.fndesc.calltypes[expression]
+        if operation not in _PLAIN_OPERATORS or not all(isinstance(each, types.Number) for each in signature.args):
+            return super().lower_binop(result_type, expression, operation)
+        operands = list(map(self._cast_var, (expression.lhs, expression.rhs), signature.args))
+        result = self.context.get_function(operation, signature)(self.builder, operands)
+        return self.context.cast(self.builder, result, signature.return_type, result_type)
 
     def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         array_type, index_type = self.typeof(array.name), signature.args[1]
