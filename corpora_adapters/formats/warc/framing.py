@@ -128,8 +128,8 @@ def _read_headers(stream: Stream | io.BytesIO) -> dict[bytes, bytes]:
 def _read_up_to_record(stream: Stream) -> bytes:
     """Read and return all that stands before the next record, or before the end."""
     gap = bytearray()
-    while head := stream.head(_MAX_VERSION_LINE_BYTES):
-        if _VERSION_LINE.match(head):
+    while first_byte := stream.head(1):  # Looking further at the end of a block would copy all of the next.
+        if first_byte == b"W" and _VERSION_LINE.match(stream.head(_MAX_VERSION_LINE_BYTES)):
             break
         gap += stream.readline(limits.BLOCK_BYTES)
         if len(gap) > limits.MAX_DOCUMENT_BYTES:
