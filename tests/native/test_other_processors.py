@@ -3,6 +3,7 @@
 import re
 
 import llvmlite.binding as llvm
+import numba
 import numpy as np
 import pytest
 
@@ -52,6 +53,7 @@ def test_the_operations_become_neon_instructions(monkeypatch, function, argument
     ("name", "features", "register"), [("haswell", "+avx2", "%ymm"), ("znver4", "+avx512vbmi,+avx512vbmi2", "%zmm")]
 )
 def test_no_vector_is_built_byte_by_byte_on_x86(monkeypatch, function, arguments, name, features, register):
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 0)  # Users' build has no such branches between the loads.
     target = processor.Processor("x86_64-unknown-linux-gnu", name, features)
     assembly = assembly_for(monkeypatch, target, function, arguments)
     assert register in assembly
