@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import integrity
-from integrity.native.sources import files_of
+from integrity.native.sources import PACKAGE_FOLDER, files_of
 from integrity.workflows.scan import cache_entries, loaded_cache, prepared_cache
 from tests.samples import ABSENT, ITEMS, LEAK, lines, put, tables_of, verdicts
 
@@ -107,3 +107,16 @@ def test_the_name_of_an_entry_covers_all_the_code_that_loading_imports():
     imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     covered = {file for layer in (*loaded_cache.CODE, "version.py") for file in files_of(layer)}
     assert set(map(Path, imported.splitlines())) <= covered
+
+
+def test_the_name_of_an_entry_covers_the_data_files_that_loading_reads(bench):
+    code = (
+        "import sys, integrity\n"
+        "sys.addaudithook(lambda event, arguments: event == 'open' and print(arguments[0]))\n"
+        "from integrity.benchmark.load import load\n"
+        "load(sys.argv[1])"
+    )
+    opened = subprocess.run([sys.executable, "-c", code, bench], capture_output=True, text=True, check=True).stdout
+    in_package = {path for path in map(Path, opened.splitlines()) if path.is_relative_to(PACKAGE_FOLDER)}
+    data_files = {path for path in in_package if path.suffix != ".py" and path.parent.name != "__pycache__"}
+    assert data_files and data_files <= {file for layer in loaded_cache.CODE for file in files_of(layer)}

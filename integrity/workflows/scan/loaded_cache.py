@@ -41,6 +41,7 @@ _MOST_FOLDER_FILES = 2000
 
 CODE = (
     "benchmark",
+    "data/layouts.toml",
     "records",
     "errors.py",
     "files.py",
