@@ -3,6 +3,7 @@
 Words are compared by sixteen bits of their hashes, which are their *marks*, so a few are taken for others.
 """
 
+from integrity.match import policy
 from integrity.match.workspace import SEEN_BITS, STAMP, Workspace
 from integrity.native.jit import U64, Array, Hash, hot, step
 from integrity.native.machine import LANES, equal_marks
@@ -10,8 +11,9 @@ from integrity.native.masks import first_lanes
 from integrity.text.tokens import gram_hash, pair_hash
 
 _CREDIT_BY_RUN = (0.0, 0.2, 0.6, 1.0)  # what a word counts for: absent, alone, in a pair, or in a run of three
-# Comparing a word with a whole window takes so little that it is faster, up to this many, than filing the window.
-_COMPARED_WORDS = 32
+# Up to this many words are each compared with the whole window, which is far faster than filing it. A longer question
+# has a wide window, of which the table takes some pairs for others. The margins in `bounds` count on that leniency.
+_COMPARED_WORDS = policy.INTERRUPTIBLE_WORDS - 1
 
 
 @hot
