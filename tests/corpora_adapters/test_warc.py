@@ -111,3 +111,13 @@ def test_a_cut_response_is_a_fault_and_keeps_its_text(tmp_path):
     texts, account = read_archive(tmp_path, response(PAGE).removesuffix(b"</html>\r\n\r\n"))
     assert texts == [PAGE_TEXT]
     assert "ends in the middle of a record" in account.faults[0].reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-16"])
+@pytest.mark.parametrize("others", [0, 40])
+def test_extracted_text_in_a_wide_encoding_is_searched(tmp_path, encoding, others):
+    text = "The ferry leaves at dawn, and it takes twelve pilgrims across the river."
+    blocks = [b"An ordinary page."] * others
+    blocks.insert(others // 2, text.encode(encoding))
+    texts, _ = read_archive(tmp_path, b"".join(files.warc_record("conversion", block) for block in blocks))
+    assert [number for number, found in enumerate(texts) if text in found] == [others // 2]

@@ -15,6 +15,7 @@ from corpora_adapters.account import NoText
 from corpora_adapters.batch import Batch, batched
 from corpora_adapters.errors import UnreadableError
 from corpora_adapters.formats.warc import framing, payload
+from corpora_adapters.limits import HEAD_BYTES
 from corpora_adapters.source import Source
 
 SPLITS = False
@@ -66,11 +67,12 @@ def _documents(source: Source) -> Iterator[tuple[int, str, dict[bytes, bytes]] |
 def _documents_of_run(
     run: framing.TextRun, first_row: int, source: Source
 ) -> Iterator[tuple[int, str, dict[bytes, bytes]] | Batch]:
-    """Yield a run as a batch that is searched in place or, if it is short or not all UTF-8, record by record."""
+    """Yield a run as a batch that is searched in place or, if it is short or may not be UTF-8, record by record."""
     count = len(run.starts)
-    if count < _MIN_BATCH_RECORDS or not encoding.is_whole_utf8(run.data):
+    has_zero_bytes = not np.frombuffer(run.data, np.uint8).min()  # UTF-16 of English text is valid UTF-8 too.
+    if count < _MIN_BATCH_RECORDS or has_zero_bytes or not encoding.is_whole_utf8(run.data):
         for number, row in enumerate(range(first_row, first_row + count)):
-            yield row, source.decode(run.block(number), row), run.headers(number)
+            yield row, _extracted_text(run.block(number), source, row), run.headers(number)
         return
     yield Batch(
         data=run.data,
@@ -90,5 +92,13 @@ def _is_about_the_crawl(record: framing.Record) -> bool:
 
 def _text_of(record: framing.Record, source: Source, row: int) -> str | None:
     if record.type == _EXTRACTED_TEXT_TYPE:
-        return source.decode(record.block, row)
+        return _extracted_text(record.block, source, row)
     return payload.text_of(record, source, row)
+
+
+def _extracted_text(block: bytes, source: Source, row: int) -> str:
+    """Decode a record of a WET file. It ought to be UTF-8, so it is searched as that even if it looks like UTF-16."""
+    detected = encoding.detect(block[:HEAD_BYTES]) if 0 in block else None
+    if detected and detected.startswith(encoding.WIDE_PREFIXES):
+        return f"{encoding.decode(block, detected)}\n{encoding.decode(block)}"
+    return source.decode(block, row)
