@@ -87,7 +87,7 @@ def note_loaded(kernel: _Kernel) -> None:
 @functools.cache
 def _announce() -> None:
     """Logs once in each process, thanks to the decorator."""
-    logger.info("Compiling the matcher for this machine. That takes up to half a minute, the first time only.")
+    logger.info("Compiling for this machine. That takes about half a minute, and later runs reuse the result.")
 
 
 @contextlib.contextmanager
