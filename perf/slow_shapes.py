@@ -12,6 +12,7 @@ import json
 import os
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from pathlib import Path
 BENCHMARKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"
 MOST_GROWTH_PER_SIZE = 1.2
 NAMES = ["Ansa", "Borin", "Cleo", "Dovan", "Esme", "Fenn", "Gilda", "Hakon", "Ilse", "Jory"]
-GOODS = ["lanterns", "baskets", "candles", "ropes", "kettles", "blankets", "shovels", "saddles"]
+GOODS = ["lanterns", "baskets", "candles", "ropes", "kettles"]
 
 
 def write_lines(path, records):
@@ -29,28 +30,26 @@ def write_lines(path, records):
 
 
 def templates(folder, times):
-    """One document holds 2,000 instances of the benchmark's template, half of which are its items."""
+    """One document of 300 kB holds 2,000 instances of a template with few words of its own. All are items."""
     rng = random.Random(0)
 
     def instance():
-        buyer, seller = rng.sample(NAMES, 2)
         return (
-            f"{buyer} buys {rng.randint(2, 999)} {rng.choice(GOODS)} from {seller} at the harbour market, and then "
-            f"gives {rng.randint(2, 999)} of them to the ferry crew. How many are left after the crossing?"
+            f"{rng.choice(NAMES)} buys {rng.randint(20, 60)} {rng.choice(GOODS)} at the harbour market in the morning, "
+            f"and then gives {rng.randint(2, 19)} of them to the ferry crew. How many are left after the crossing?"
         )
 
-    questions = [instance() for _ in range(1000)]
-    instances = questions + [instance() for _ in range(2000 * times - len(questions))]
-    rng.shuffle(instances)
-    benchmark = write_lines(folder / "test.jsonl", ({"question": question} for question in questions))
-    return benchmark, write_lines(folder / "corpus.jsonl", [{"text": "\n".join(instances)}])
+    instances = [instance() for _ in range(2000 * times)]
+    items = ({"question": question, "answer": "7"} for question in instances[:2000])
+    corpus = write_lines(folder / "corpus.jsonl", [{"text": "\n".join(instances)}])
+    return write_lines(folder / "test.jsonl", items), corpus
 
 
 def puzzles(folder, times):
-    """The corpus is BIG-Bench Hard itself."""
-    tasks = [json.loads(path.read_text())["examples"] for path in sorted((BENCHMARKS / "bbh").glob("*.json"))]
-    texts = [{"text": f"{example['input']}\n{example['target']}"} for task in tasks for example in task]
-    return BENCHMARKS / "bbh", write_lines(folder / "corpus.jsonl", texts * times)
+    """The corpus is a copy of the files of BIG-Bench Hard, so each document has all the items of a task."""
+    for copy in range(times):
+        shutil.copytree(BENCHMARKS / "bbh", folder / "corpus" / str(copy))
+    return BENCHMARKS / "bbh", folder / "corpus"
 
 
 def leaks(folder, times):

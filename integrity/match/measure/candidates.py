@@ -15,7 +15,8 @@ from integrity.match.measure.passage import find_passage, new_pair_sets
 from integrity.match.measure.question import align_question, is_worth_recording
 from integrity.match.measure.templates import NO_SIBLING, Templates, asks_more, count_slot_edits, runs_on
 from integrity.match.measure.turns import closes_line, opens_line, opens_turn
-from integrity.match.prepare.items import PreparedItems, span_of
+from integrity.match.prepare.forms import Role
+from integrity.match.prepare.items import FIRST_CHOICE, PreparedItems, span_of
 from integrity.match.workspace import Workspace
 from integrity.native.jit import Array, Record, kernel, step
 from integrity.text import characters
@@ -23,6 +24,7 @@ from integrity.text.fold import fold
 from integrity.text.tokens import ASKS, SENTENCE, USED, split_tokens
 
 _IS_CLOSING_PUNCTUATION = np.isin(np.arange(256), list(b".?!\"'$`:"))
+_PASSAGE_ROLE = int(Role.PASSAGE)
 _SPACE, _FIRST_NON_ASCII = 32, 128
 _CONTINUATION_MASK, _CONTINUATION = 0xC0, 0x80  # of a UTF-8 byte that opens no character
 
@@ -96,6 +98,24 @@ def _folded_span(segment: Segment, folded_size: int, measurement: Record) -> tup
 
 
 @step
+def _is_another_instance(items: PreparedItems, templates: Templates, item: int, slot_edits: float) -> bool:
+    """Whether the judge is sure to find the text `as_close_to_a_sibling`, whatever stands beside the question.
+
+    Where a text has many instances of a template, most candidates end here.
+    """
+    is_plain_instance = templates.is_in_family[item] and templates.passage_distances[item] == NO_SIBLING
+    has_choices = items.first_parts[item + 1] > items.first_parts[item] + FIRST_CHOICE
+    if (
+        not is_plain_instance
+        or items.traits[item].role == _PASSAGE_ROLE
+        or (has_choices and templates.has_own_choices[item])
+    ):
+        return False
+    is_as_close = policy.RECORDED_CLOSENESS_FACTOR * slot_edits >= templates.distances[item]
+    return bool(is_as_close and slot_edits != policy.JUMP_EDITS)
+
+
+@step
 def _measure_one(
     items: PreparedItems,
     templates: Templates,
@@ -120,6 +140,8 @@ def _measure_one(
     window = tokens[window_start:window_end]
     if min(templates.distances[item], templates.passage_distances[item]) < NO_SIBLING:
         measurement.slot_edits = count_slot_edits(aligned, window, slots, vocabulary)
+        if _is_another_instance(items, templates, item, measurement.slot_edits):
+            return False
     describe_changes(items, aligned, segment.folded, window, tools.cues, measurement)
     measurement.is_blank_filled = is_blank_filled(aligned, items.traits[item])
     for entry in aligned:

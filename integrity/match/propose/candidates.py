@@ -200,9 +200,11 @@ def _is_promising(
 
     candidate, measurement = trial.candidate[0], trial.measurement[0]
     _locate(sequences, seed, words, place, folded_size, workspace, candidate)
+    is_likely = overlap >= _LIKELY_OVERLAP
+    if is_likely and is_enough_alone and items.traits[item].question_weight >= policy.LONG_RUN_WEIGHT:
+        return True  # Nearly all of these would pass, and `measure` aligns them again.
     token_count = split_tokens(workspace.folded, candidate.start_byte, candidate.end_byte, workspace.tokens, 0)
-    tokens, is_likely = workspace.tokens[:token_count], overlap >= _LIKELY_OVERLAP
-    align_question(items, candidate, workspace.folded, tokens, is_likely, table, measurement)
+    align_question(items, candidate, workspace.folded, workspace.tokens[:token_count], is_likely, table, measurement)
     if not is_worth_recording(measurement):
         return False
     is_heavy = measurement.net_weight >= bounds.BARE_QUESTION_WEIGHT
