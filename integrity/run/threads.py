@@ -5,6 +5,7 @@ and they end with their process, so a task still succeeds or fails as a whole.
 """
 
 import contextlib
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,8 @@ _MAX_CORES = 8  # One thread cannot read fast enough to feed more.
 _WORTH_THREADS_BYTES = 16 << 20  # A task that is smaller is done before threads would have gained anything.
 _BATCHES_IN_RESERVE = 2  # These wait beside one for each core, to even out slow and fast ones.
 _MAX_PENDING_BYTES = 96 << 20  # With this much under way, reading waits. So a huge document is held only by itself.
+# The reader needs the global lock after each few kilobytes. Python would let another thread keep it for 5 ms each time.
+_SWITCH_SECONDS = 20e-6
 
 _granted_cores: ContextVar[Callable[[], int]] = ContextVar("granted_cores", default=lambda: 1)
 
@@ -82,6 +85,8 @@ class _Threads(Generic[Batch, Examined]):
         self._cores = 1
         self._free_cores = threading.Semaphore(0)  # The thread that reads holds the first.
         self._pending: deque[tuple[Future[None], int]] = deque()  # Each batch that is not yet recorded, with its size.
+        self._usual_switch_seconds = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def use_cores(self, cores: int) -> None:
         if cores > self._cores:
@@ -101,6 +106,7 @@ class _Threads(Generic[Batch, Examined]):
 
     def stop(self) -> None:
         """End the threads. After an error, the batches that none has begun are dropped."""
+        sys.setswitchinterval(self._usual_switch_seconds)
         self._free_cores.release()
         self._examining.shutdown(cancel_futures=True)
         self._recording.shutdown(cancel_futures=True)
