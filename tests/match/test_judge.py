@@ -27,6 +27,9 @@ WALK = "A robot starts at the gate, walks {} paces north, turns {}, and walks {}
 WALKS = [
     Item("", WALK.format(*slots)) for slots in [(3, "left", 4), (17, "right", 25), (28, "about", 9), (6, "back", 8)]
 ]
+WALKS_WITH_CHOICES = [
+    Item("", walk.question, choices=OTHER_CHOICES if number else CHOICES) for number, walk in enumerate(WALKS)
+]
 
 
 def listed(choices):
@@ -72,7 +75,7 @@ CASES = {
         "Who painted the ceiling of the Abbey? Ilse Brandvold.",
         "Who painted the ceiling of the Abbey? Nobody.",
     ),
-    rules.as_close_to_a_sibling: Case(WALKS, WALK.format(11, "right", 4), WALK.format(3, "left", 4)),
+    rules.as_close_to_a_sibling: Case(WALKS_WITH_CHOICES, WALK.format(11, "right", 4), WALK.format(3, "left", 4)),
     rules.may_be_a_sibling: Case(WALKS, WALK.format(11, "left", 4), WALK.format(3, "left", 4).replace("gate", "door")),
     rules.question_is_in_own_passage: Case(
         [Item("", SHORT, choices=CHOICES, context=f"{PASSAGE} {SHORT}")], SHORT, f"{SHORT} {listed(CHOICES)}"
@@ -107,6 +110,11 @@ CASES = {
 
 def evidence_of(items, document):
     return Unfiltered(prepare([items])).evidence(0, document)
+
+
+def test_a_siblings_text_is_not_measured_to_the_end_if_no_choices_could_tell_it_apart():
+    case = CASES[rules.as_close_to_a_sibling]
+    assert [len(evidence_of(WALKS, text).score) for text in (case.holds, case.fails)] == [0, 1]
 
 
 def test_every_rule_has_a_case():
