@@ -7,7 +7,7 @@ from integrity.match import bounds, policy
 from integrity.match.prepare.items import ANSWER, FIRST_CHOICE, PASSAGE, SHORT_ANSWER, length_of, span_of
 from integrity.match.prepare.seed_table import NEIGHBOUR_WORDS
 from integrity.match.prepare.sequences import Sequences
-from integrity.match.propose.seen import forget_seen, mark_of, open_window, seen_share
+from integrity.match.propose.seen import forget_seen, mark_of, seen_share
 from integrity.match.workspace import Workspace
 from integrity.native.jit import U64, Array, Record, hot, step
 from integrity.native.machine import among_five, sum_of_chosen
@@ -28,9 +28,8 @@ def neighbours_agree(sequences: Sequences, seed: Record, words: Array, place: in
     """Whether most of the weight of the seed and its neighbours stands in the same place in the text."""
     first_neighbour, count = seed.place - seed.words_before, seed.words_before + seed.words_after
     start = place - seed.words_before - _DRIFT_WORDS
-    if 0 <= start <= len(words) - _VECTOR_WORDS - 2 * _DRIFT_WORDS and first_neighbour + _VECTOR_WORDS <= len(
-        sequences.hashes
-    ):
+    fits_in_text = 0 <= start <= len(words) - _VECTOR_WORDS - 2 * _DRIFT_WORDS
+    if fits_in_text and first_neighbour + _VECTOR_WORDS <= len(sequences.hashes):
         are_there = among_five(sequences.hashes, first_neighbour, words, start) & first_lanes(count)
         found = sum_of_chosen(sequences.weights, first_neighbour, are_there)
         return found > _NEIGHBOURS_SHARE * sum_of_chosen(sequences.weights, first_neighbour, first_lanes(count))
@@ -80,7 +79,6 @@ def question_overlap(
     sequences: Sequences, item: int, words: Array, start: int, end: int, workspace: Workspace
 ) -> float:
     window = words[max(start, 0) : end]
-    open_window(window, workspace)
     return _overlap(sequences, sequences.first_parts[item], window, workspace)
 
 
@@ -117,7 +115,6 @@ def other_parts_nearby(
     question_words, later_words = _word_counts(sequences, item)
     reach = 2 * (question_words + later_words) + policy.CHOICES_HEADING_TOKENS
     window = words[max(place - reach, 0) : place + reach]
-    open_window(window, workspace)
     choices_overlap = 0.0
     for choice in range(choice_count):
         choices_overlap += _overlap(sequences, question + FIRST_CHOICE + choice, window, workspace) / choice_count
@@ -129,7 +126,6 @@ def other_parts_nearby(
     passage_words = length_of(sequences, question + PASSAGE)
     reach += policy.CUED_ANSWER_REACH_TOKENS + min(passage_words, policy.LONGEST_PASSAGE_TOKENS)
     window = words[max(place - reach, 0) : place + reach]
-    open_window(window, workspace)
     if passage_words and _overlap(sequences, question + PASSAGE, window, workspace) >= bounds.OTHER_PART_OVERLAP:
         return ANSWER_OR_PASSAGE
     # A solution's last figure may be written in several ways, so it is left to `measure`.

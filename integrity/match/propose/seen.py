@@ -33,19 +33,11 @@ def forget_seen(workspace: Workspace) -> int:
 
 
 @step
-def open_window(window: Array, workspace: Workspace) -> None:
-    """Call this before `seen_share` looks at another window."""
-    marks = workspace.window_marks
-    for place in range(len(window)):
-        marks[U64(place)] = mark_of(window[U64(place)])
-
-
-@step
 def seen_share(words: Array, weights: Array, window: Array, workspace: Workspace) -> float:
     """The share of some words' weight that stands in the window. A word counts in full only in a run of three."""
     runs = workspace.runs  # for each word, how many in a row stand there from it on, up to three
     if len(words) <= _COMPARED_WORDS:
-        _find_runs_by_comparing(words, len(window), workspace.window_marks, runs)
+        _find_runs_by_comparing(words, window, workspace.window_marks, runs)
     else:
         _find_runs_by_filing(words, window, workspace)
     found = total = 0.0
@@ -61,11 +53,13 @@ def seen_share(words: Array, weights: Array, window: Array, workspace: Workspace
 
 
 @hot
-def _find_runs_by_comparing(words: Array, window_words: int, marks: Array, runs: Array) -> None:
+def _find_runs_by_comparing(words: Array, window: Array, marks: Array, runs: Array) -> None:
+    for place in range(len(window)):
+        marks[U64(place)] = mark_of(window[U64(place)])
     for place in range(len(words)):
         runs[U64(place)] = 0
-    for block in range(0, window_words, LANES - 2):  # The blocks overlap, so that each run of three is whole in one.
-        in_window = first_lanes(window_words - block)
+    for block in range(0, len(window), LANES - 2):  # The blocks overlap, so that each run of three is whole in one.
+        in_window = first_lanes(len(window) - block)
         alone = pairs = U64(0)  # where the next word stands, and where the pair that it opens does
         for place in range(len(words) - 1, -1, -1):
             here = equal_marks(marks, block, mark_of(words[U64(place)])) & in_window

@@ -9,7 +9,7 @@ import numpy as np
 from integrity.match import policy
 from integrity.match.prepare.items import PASSAGE, length_of
 from integrity.match.prepare.sequences import Sequences
-from integrity.match.propose.seen import open_window, seen_share
+from integrity.match.propose.seen import seen_share
 from integrity.match.workspace import TRACE_COUNT, Workspace
 from integrity.native.jit import Array, Record, step
 from integrity.text.byte_values import DOUBLE_QUOTE, NEWLINE
@@ -129,7 +129,6 @@ def mark_continued(
             size = fold_loosely(source, start_byte, end_byte, character_table, workspace.folded, workspace.origin[:0])
             word_count = split_words(workspace.folded, size, workspace.word_edges, workspace.word_hashes)
             window = workspace.word_hashes[:word_count]
-            open_window(window, workspace)
             share = seen_share(sequences.hashes[first:end], sequences.weights[first:end], window, workspace)
             trace.is_continued = share >= _CONTINUING_SHARE
 
